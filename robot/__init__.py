@@ -1,0 +1,1 @@
+"""Machines, motion planning, the serial link and the solve cycle."""

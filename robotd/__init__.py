@@ -1,0 +1,1 @@
+"""robotd: the controller daemon for cube-solving robots."""

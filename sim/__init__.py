@@ -1,0 +1,1 @@
+"""A virtual robot at the far end of the wire."""

@@ -1,0 +1,1 @@
+"""Puzzle models and solvers."""
