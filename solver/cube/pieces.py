@@ -1,0 +1,67 @@
+"""Which facelets belong to one piece."""
+
+from functools import cache
+
+from solver.cube.geometry import NORMALS, Vector, combine, cross, face_of, facelet_at, sticker_positions
+from solver.cube.moves import permutation, rotations
+
+# Kociemba's order. A corner is named from its U or D sticker, clockwise.
+CORNER_NAMES = ("URF", "UFL", "ULB", "UBR", "DFR", "DLF", "DBL", "DRB")
+EDGE_NAMES = ("UR", "UF", "UL", "UB", "DR", "DF", "DL", "DB", "FR", "FL", "BL", "BR")
+
+Slots = tuple[tuple[int, ...], ...]
+
+
+def _piece(size: int, faces: str, shift: Vector = (0, 0, 0)) -> tuple[int, ...]:
+    middle = combine((1, shift), *((size - 1, NORMALS[face]) for face in faces))
+    return tuple(facelet_at(size)[combine((1, middle), (1, NORMALS[face]))] for face in faces)
+
+
+@cache
+def corner_facelets(size: int) -> Slots:
+    return tuple(_piece(size, name) for name in CORNER_NAMES)
+
+
+@cache
+def edge_facelets(size: int) -> Slots:
+    """The twelve middle edges. Even cubes have none."""
+    return tuple(_piece(size, name) for name in EDGE_NAMES) if size % 2 else ()
+
+
+WING_NAMES = tuple(name for edge in EDGE_NAMES for name in (edge, edge[::-1]))
+
+
+@cache
+def wing_facelets(size: int, layer: int = 2) -> Slots:
+    """The 24 edge pieces that lie in the given layer from an end of their edge.
+
+    A wing cannot flip in place, so its stickers have an order that every move keeps. Wings 2k and 2k + 1 share edge
+    k; the first has that edge's faces in their order, the second in reverse.
+    """
+    distance = size + 1 - 2 * layer
+    if distance <= 0:
+        return ()
+    return tuple(
+        _piece(size, name, combine((distance, cross(NORMALS[name[0]], NORMALS[name[1]])))) for name in WING_NAMES
+    )
+
+
+@cache
+def centre_facelets(size: int) -> tuple[int, ...]:
+    """The facelets of pieces with one sticker, in facelet order."""
+    return tuple(
+        facelet
+        for facelet, position in enumerate(sticker_positions(size))
+        if sum(abs(coordinate) >= size - 1 for coordinate in position) == 1
+    )
+
+
+@cache
+def centre_orbits(size: int) -> Slots:
+    """The centre facelets, grouped by the places that moves can take them to."""
+    turned = [permutation(size, moves) for moves in rotations(size)]
+    return tuple(sorted({tuple(sorted({each[facelet] for each in turned})) for facelet in centre_facelets(size)}))
+
+
+def slot_name(size: int, facelets: tuple[int, ...]) -> str:
+    return "".join(face_of(size, facelet) for facelet in facelets)

@@ -1,0 +1,123 @@
+"""The per-user cache of solver tables: built once, checked on every load, and memory-mapped.
+
+A file is a checksum, a JSON header and the arrays. A file that fails its checksum or has another version is rebuilt.
+"""
+
+import json
+import mmap
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from solver.errors import JobError
+from solver.files import replacing
+from solver.resources import cache_dir
+
+Tables = dict[str, NDArray[Any]]
+Report = Callable[[float], None]
+
+CHECKSUM_BYTES = 8
+HEADER_BYTES = 16384
+ALIGNMENT = 64
+
+
+def table_path(name: str) -> Path:
+    return cache_dir() / "tables" / f"{name}.tables"
+
+
+def load_tables(name: str, version: int | str, build: Callable[[Report], Tables]) -> Tables:
+    """The named tables, read-only. `build` runs only if no sound file of this version is cached."""
+    path = table_path(name)
+    tables = read_tables(path, version)
+    if tables is not None:
+        return tables
+    with _exclusively(path):
+        tables = read_tables(path, version)  # another process may have built them while this one waited
+        if tables is None:
+            with _progress_bar(f"Building {name} tables (once)") as report:
+                _write_tables(path, version, build(report))
+            tables = read_tables(path, version)
+    if tables is None:
+        raise JobError(f"{path} does not read back as it was written. Check the disk, or set ROBOTD_CACHE_DIR.")
+    return tables
+
+
+def read_tables(path: Path, version: int | str) -> Tables | None:
+    """The tables in a file, or None if it is missing, damaged or of another version."""
+    try:
+        with path.open("rb") as stream:
+            mapped = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+    except (OSError, ValueError):
+        return None
+    # Reading every byte also maps every page, so that the first search meets no page faults.
+    if xxhash.xxh3_64_digest(mapped[CHECKSUM_BYTES:]) != mapped[:CHECKSUM_BYTES]:
+        return None
+    header = json.loads(bytes(mapped[CHECKSUM_BYTES:HEADER_BYTES]))
+    if header["version"] != version:
+        return None
+    return {
+        key: np.frombuffer(mapped, dtype, int(np.prod(shape)), offset).reshape(shape)
+        for key, (dtype, shape, offset) in header["arrays"].items()
+    }
+
+
+def _write_tables(path: Path, version: int | str, tables: Tables) -> None:
+    layout, offset = {}, HEADER_BYTES
+    parts: list[Any] = []
+    for key, array in tables.items():
+        layout[key] = (array.dtype.str, array.shape, offset)
+        padding = -array.nbytes % ALIGNMENT
+        parts += [np.ascontiguousarray(array).reshape(-1).view(np.uint8), bytes(padding)]
+        offset += array.nbytes + padding
+    header = json.dumps({"version": version, "arrays": layout}).encode()
+    parts.insert(0, header.ljust(HEADER_BYTES - CHECKSUM_BYTES))
+    checksum = xxhash.xxh3_64()
+    for part in parts:
+        checksum.update(part)
+    for abandoned in path.parent.glob(f".{path.name}.*.tmp"):
+        abandoned.unlink(missing_ok=True)
+    with replacing(path) as stream:
+        stream.write(checksum.digest())
+        for part in parts:
+            stream.write(part)
+
+
+@contextmanager
+def _exclusively(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path.with_suffix(".lock"))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            print(f"Waiting for another robotd to build {path.name}...", file=sys.stderr)
+            lock.acquire()
+    except OSError as error:
+        raise JobError(f"Cannot use {path.parent}: {error.strerror}. Set ROBOTD_CACHE_DIR to another folder.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _progress_bar(title: str) -> Iterator[Report]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        print(f"{title}...", file=sys.stderr)
+        yield lambda fraction: None
+        return
+    with Progress(console=console, transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task(title, total=1.0)
+        yield lambda fraction: progress.update(task, completed=fraction)
