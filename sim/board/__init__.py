@@ -1,0 +1,1 @@
+"""Simulated boards behind a pty."""
