@@ -1,0 +1,50 @@
+"""A camera that exposes a frame whenever it is asked for one."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from sim.camera.render import Lighting, Renderer, Scene
+from vision.cameras import Frame
+from vision.cameras.images import Image
+from vision.cameras.settings import CameraSettings
+
+
+class VirtualCamera:
+    """Renders `scene()` from the view in `settings`. `VirtualWebcam` puts a driver's queue in front of one."""
+
+    warnings: Sequence[str] = ()
+
+    def __init__(
+        self,
+        settings: CameraSettings,
+        size: int,
+        scene: Callable[[], Scene],
+        seed: int = 0,
+        lighting: Lighting | None = None,
+    ) -> None:
+        self.settings = settings
+        self.scene = scene
+        self._size = size
+        self._seed = seed
+        self._lock = threading.Lock()
+        self.relight(lighting or Lighting())
+
+    def relight(self, lighting: Lighting) -> None:
+        """Change the light; the lamp stays where it is."""
+        self._renderer = Renderer(self.settings, self._size, self._seed, lighting)
+
+    def render(self, scene: Scene) -> Image:
+        with self._lock:
+            return self._renderer.render(scene)
+
+    def frame_after(self, moment: float) -> Frame:
+        while (now := time.monotonic()) < moment:
+            time.sleep(moment - now)
+        return Frame(self.render(self.scene()), now)
+
+    def latest(self) -> Frame:
+        return self.frame_after(-float("inf"))
+
+    def close(self) -> None:
+        """Nothing is held open."""
