@@ -1,0 +1,47 @@
+// A doubtful scan: correct stickers on the net, or scan again.
+
+import { get, on, post } from "../api.js";
+import { showPictures } from "../camera.js";
+import { Net, Palette } from "../cube/net.js";
+import { action, byId, notify, say } from "../dom.js";
+
+const palette = new Palette(byId("doubt-palette"));
+const net = new Net(byId("doubt-net"), (index) => correct(palette.paint(draft, index)));
+
+let scan; // undefined until the daemon has spoken, null when nothing is in doubt
+let draft = null;
+
+async function correct(state) {
+  draft = state;
+  net.show(state, scan.colours, { editable: true, marked: scan.doubtful });
+  palette.show(state, scan.colours);
+  byId("doubt-solve").disabled = true;
+  const problem = await post("cube/check", { state, colours: scan.colours }).then(() => null, (error) => error.message);
+  if (state !== draft) return;
+  byId("doubt-solve").disabled = Boolean(problem);
+  byId("doubt-verdict").className = `banner ${problem ? "bad" : "good"}`;
+  say(byId("doubt-verdict"), problem ?? "A cube can look like this. Compare the ringed stickers with the real one.");
+}
+
+function leaveIfSettled() {
+  if (scan === null && location.hash === "#doubt") location.replace("#run");
+}
+
+on("status", ({ doubt: latest }) => {
+  const fresh = latest && latest.job !== scan?.job;
+  const watched = scan !== undefined && !byId("run").hidden;
+  scan = latest;
+  leaveIfSettled();
+  if (!fresh) return;
+  say(byId("doubt-problem"), scan.problem);
+  correct(scan.state);
+  get(`jobs/${scan.job}`)
+    .then((job) => showPictures(byId("doubt-pictures"), job))
+    .catch((error) => notify(error.message, "bad"));
+  if (watched) location.hash = "#doubt";
+});
+
+byId("doubt-solve").onclick = action(() => post("jobs", { kind: "solve", state: draft }));
+byId("doubt-again").onclick = action(() => post("jobs", { kind: "scan" }));
+
+export const doubt = { enter: leaveIfSettled };
