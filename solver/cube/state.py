@@ -40,9 +40,17 @@ def check_length(text: str) -> None:
 
 
 def sticker_letters(text: str) -> str:
-    """The text in capitals, without comments and separators."""
+    """The text in capitals, without comments and separators. An unfolded net is put in facelet order."""
     check_length(text)
-    return _SEPARATORS.sub("", COMMENT.sub("", unicodedata.normalize("NFKC", text))).upper()
+    lines = COMMENT.sub("", unicodedata.normalize("NFKC", text)).upper().splitlines()
+    rows = [row for line in lines if (row := _SEPARATORS.sub("", line))]
+    size = len(rows) // 3
+    if size < 2 or [len(row) for row in rows] != [size] * size + [4 * size] * size + [size] * size:
+        return "".join(rows)
+    left, front, right, back = (
+        "".join(row[start : start + size] for row in rows[size:-size]) for start in range(0, 4 * size, size)
+    )
+    return "".join([*rows[:size], right, front, *rows[-size:], left, back])
 
 
 def parse_state(text: str, size: int | None = None) -> str:

@@ -19,7 +19,9 @@ _REMARK = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SUFFIX = r"(?P<early>['iI-](?=\d+(?![\d-]*[A-Za-z])))?(?P<amount>\d*)(?P<late>['iI-])?\+?"
-_MOVE = re.compile(r"(?:(?:(?P<start>\d+)-)?(?P<depth>\d+))?(?P<letter>[URFDLBMESXYZurfdlbmesxyz])(?P<wide>[wW]?)" + _SUFFIX)
+_MOVE = re.compile(
+    r"(?:(?:(?P<start>\d+)-)?(?P<depth>\d+))?(?P<letter>[URFDLBMESXYZurfdlbmesxyz])(?P<wide>[wW]?)" + _SUFFIX
+)
 _CLOSING = re.compile(r"(?P<letter>[)\]])(?: ?[*^×](?=\d))?" + _SUFFIX)
 _BLANK = re.compile(r"[\s.;\"“”|]+")
 

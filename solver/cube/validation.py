@@ -181,7 +181,9 @@ def _swapped(corners: Sequence[int], edges: Sequence[int]) -> str:
     for kind, order, names in (("edges", edges, EDGE_NAMES), ("corners", corners, CORNER_NAMES)):
         astray = [names[slot] for slot, piece in enumerate(order) if slot != piece]
         if len(astray) == 2:
-            return f"the {kind} at {' and '.join(astray)} are swapped (parity). Swap them back, or check their stickers."
+            return (
+                f"the {kind} at {' and '.join(astray)} are swapped (parity). Swap them back, or check their stickers."
+            )
     return (
         "one pair of pieces is swapped (parity). On a scrambled cube any pair may be the one: "
         "check the stickers, or swap the edges at UR and UF."

@@ -1,0 +1,3 @@
+from robotd.cli import main
+
+main()

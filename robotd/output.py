@@ -1,0 +1,98 @@
+"""What commands print: JSON lines for programs, and text and a coloured net for people."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from solver.cube import FACES, size_of
+
+if TYPE_CHECKING:
+    from robot.cycle import Outcome
+
+Item = TypeVar("Item")
+
+_STICKER_STYLES = {
+    "U": "black on #f5f5f5",
+    "R": "white on #c41e3a",
+    "F": "black on #00b060",
+    "D": "black on #ffd500",
+    "L": "black on #ff8000",
+    "B": "white on #0051ba",
+}
+
+
+def emit(row: Mapping[str, Any]) -> None:
+    print(json.dumps(row), flush=True)
+
+
+def notice(text: str) -> None:
+    print(f"note: {text}", file=sys.stderr, flush=True)
+
+
+def warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr, flush=True)
+
+
+def show_net(*states: str, doubtful: Iterable[int] = ()) -> None:
+    """Draws cubes unfolded, side by side. Doubtful stickers of the first get a question mark."""
+    from rich.console import Console
+    from rich.text import Text
+
+    size, marked, console = size_of(states[0]), set(doubtful), Console()
+    if len(states) > 1 and len(states) * (8 * size + 6) > console.width:
+        for state in states:
+            show_net(state)
+        return
+    for band in (" U  ", "LFRB", " D  "):
+        for row in range(size):
+            line = Text()
+            for number, state in enumerate(states):
+                for face in band:
+                    for column in range(size):
+                        if face == " ":
+                            line.append("  ")
+                            continue
+                        facelet = (FACES.index(face) * size + row) * size + column
+                        mark = "?" if number == 0 and facelet in marked else " "
+                        line.append(state[facelet] + mark, _STICKER_STYLES.get(state[facelet], ""))
+                    line.append(" ")
+                line.append("  ")
+            console.print(line, soft_wrap=True)
+
+
+def with_progress(items: Sequence[Item], title: str) -> Iterator[Item]:
+    """Shows a bar on a terminal while the results go elsewhere."""
+    if len(items) < 2 or sys.stdout.isatty() or not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        yield from progress.track(items, description=title)
+
+
+def show_outcome(outcome: Outcome, as_json: bool, **extra: Any) -> None:
+    """One finished job."""
+    if as_json:
+        emit(outcome.as_dict() | extra)
+        return
+    for text in outcome.warnings:
+        warn(text)
+    if outcome.state is not None:
+        show_net(outcome.state)
+    elif outcome.reading is not None and outcome.reading.state is not None:
+        show_net(outcome.reading.state, doubtful=outcome.reading.doubtful)
+    if outcome.moves:
+        print(f"Moves ({len(outcome.moves.split())}): {outcome.moves}")
+    for fault in outcome.recoveries:
+        print(f"Recovered from: {fault}")
+    for stage, seconds in outcome.stage_seconds.items():
+        print(f"  {stage:<10}{seconds:8.3f} s")
+    if outcome.error:
+        print(f"{outcome.status.capitalize()}: {outcome.error}", flush=True)
+    else:
+        print("Solved, as the camera saw." if outcome.solved else "Done.", flush=True)
