@@ -1,0 +1,111 @@
+"""What turning costs, as a graph: from a machine's automaton, or from a metric and the faces that may turn."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.cube import FACES, OPPOSITE, Move, permutation
+from solver.errors import InputError
+from solver.pocket.table import TURNS
+from solver.search import CostAutomaton, measure
+
+NEVER = 1 << 50
+LONGEST_SOLUTION = 11
+
+
+class Choice(NamedTuple):
+    """One thing that can be done in a state of the graph."""
+
+    moves: tuple[Move, ...]
+    axis: int
+    turns: int
+    """What the moves do in the DBL corner's frame: 0 to 3 quarter turns of U, R or F."""
+    next_state: int
+    cost: int
+
+
+class Prices:
+    """The graph, with lower bounds on what is still to pay.
+
+    A run is a stretch of turns about one axis. A position at distance n needs at least n runs, whichever they are,
+    so the cheapest n runs that the graph allows bound its cost from below.
+    """
+
+    def __init__(self, choices: list[list[Choice]], final_cost: list[int], start: int) -> None:
+        self.choices, self.final_cost, self.start = choices, final_cost, start
+        edges = [(state, *choice[1:]) for state, each in enumerate(choices) for choice in each]
+        source, axis, turns, target, cost = np.array(edges, np.int64).reshape(-1, 5).T
+
+        def cheapest_by_axis(afterwards: NDArray[np.int64]) -> NDArray[np.int64]:
+            best = np.full((len(choices), 3), NEVER)
+            np.minimum.at(best, (source, axis), cost + afterwards[target, axis])
+            return best
+
+        leaving = np.repeat(np.array(final_cost, np.int64)[:, None], 3, axis=1)
+        leavings, stayings = [], []
+        for runs in range(LONGEST_SOLUTION + 1):
+            while True:
+                staying = np.full_like(leaving, NEVER)
+                while not np.array_equal(staying, better := cheapest_by_axis(np.minimum(leaving, staying))):
+                    staying = better
+                other_axis = np.minimum(np.roll(staying, 1, axis=1), np.roll(staying, 2, axis=1))
+                if runs or (leaving <= other_axis).all():
+                    break
+                leaving = np.minimum(leaving, other_axis)  # more runs than are needed may end more cheaply
+            leavings.append(leaving)
+            stayings.append(staying)
+            leaving = other_axis
+        self.by_leaving: list[list[list[int]]] = np.stack(leavings, axis=2).tolist()
+        """By state, axis and n: the least cost of n or more runs, the first about another axis."""
+        self.by_staying: list[list[list[int]]] = np.stack(stayings, axis=2).tolist()
+        """By state, axis and n: the least cost of turning about that axis again, then n or more runs."""
+        self.per_quarter = min((c.cost // (2 - c.turns % 2) for each in choices for c in each if c.turns), default=0)
+
+
+@lru_cache(maxsize=16)
+def machine_prices(costs: CostAutomaton, faces: str) -> Prices:
+    if not set(costs.moves) <= set(TURNS):
+        raise InputError("The costs of a 2x2x2 must be given for turns of U, R and F only.")
+    choices = [
+        [
+            Choice((move,), FACES.index(move.face), move.turns, next_state, cost)
+            for move, next_state, cost in zip(costs.moves, next_states, prices, strict=True)
+            if next_state >= 0 and move.face in faces
+        ]
+        for next_states, prices in zip(costs.next_state.tolist(), costs.cost.tolist(), strict=True)
+    ]
+    return Prices(choices, costs.final_cost.tolist(), costs.start)
+
+
+@cache
+def metric_prices(metric: str, faces: str) -> Prices:
+    """Turning D, L or B does what U, R or F would, and carries the DBL corner along: the states are orientations."""
+    allowed = [face for face in FACES if face in faces]
+    sequences: list[tuple[Move, ...]] = [(Move(face, turns),) for face in allowed for turns in (1, 2, 3)]
+    if metric.startswith("axial"):
+        pairs = [face for face in "URF" if face in faces and OPPOSITE[face] in faces]
+        amounts = [(a, b) for a in (1, 2, 3) for b in (1, 2, 3)]
+        sequences += [(Move(face, a), Move(OPPOSITE[face], b)) for face in pairs for a, b in amounts]
+    orientations, choices = [FACES], []
+    for held in orientations:
+        row = []
+        for moves in sequences:
+            after = _orientation_after(held, moves)
+            if after not in orientations:
+                orientations.append(after)
+            axis = FACES.index(held[FACES.index(moves[0].face)]) % 3
+            turns = sum(move.turns for move in moves) % 4
+            row.append(Choice(moves, axis, turns, orientations.index(after), measure(moves, 2, metric)))
+        choices.append(row)
+    return Prices(choices, [0] * len(choices), 0)
+
+
+def _orientation_after(held: str, moves: tuple[Move, ...]) -> str:
+    """`held` names, for each face in space, the face of the DBL corner's own frame that is there."""
+    for move in moves:
+        if held[FACES.index(move.face)] in "DLB":
+            sources = permutation(2, [move._replace(last=2)])
+            held = "".join(held[source // 4] for source in sources[::4])
+    return held
