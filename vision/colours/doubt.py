@@ -1,0 +1,67 @@
+"""Whether to trust the most likely cube. A wrong reading is nearly always legal too, so legality proves nothing."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.cube import facelet_name
+from vision.colours.legal import LikelyCube, most_likely_cube
+from vision.colours.orbits import Floats
+from vision.reading import Reading
+
+SURE_MARGIN = 4.0
+"""The runner-up must be this much dearer, in nats."""
+_CONTRADICTION = 4.0
+"""A sticker that fits another colour this much better has been overruled by the rest of the cube."""
+_MOST_OVERRULED_SHARE = 0.08
+_MOST_STRAIN = 6.0
+_MOST_NAMED = 12
+
+
+def name_stickers(size: int, facelets: Iterable[int]) -> str:
+    names = [facelet_name(size, facelet) for facelet in facelets]
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return " ".join(names[:_MOST_NAMED]) + more
+
+
+def _facelets(chosen: NDArray[np.bool_]) -> tuple[int, ...]:
+    return tuple(np.flatnonzero(chosen).tolist())
+
+
+def judge(size: int, cube: LikelyCube, cost: Floats) -> Reading:
+    """The reading for a cube that was found from `cost[facelet, letter]`."""
+    cheapest = cost.min(axis=1)
+    overruled = cost[np.arange(len(cost)), cube.letters] - cheapest > _CONTRADICTION
+    unseen = cost.max(axis=1) - cheapest < 1.0
+    doubtful = cube.margins < SURE_MARGIN
+    problem = None
+    if cube.strain > _MOST_STRAIN:
+        doubtful |= overruled
+        problem = (
+            "The colours show a cube that cannot be solved, with a twisted corner, a flipped edge or two swapped "
+            "pieces. Check the cube, and that it is held the right way round."
+        )
+    elif overruled.sum() > _MOST_OVERRULED_SHARE * (~unseen).sum():
+        doubtful |= overruled
+        problem = (
+            f"The colours of {name_stickers(size, _facelets(overruled))} fit no legal cube. "
+            "Check that each face is seen whole and the right way up, without glare, and that no layer turned."
+        )
+    elif doubtful.any():
+        cause = "were not seen and cannot be inferred" if unseen[doubtful].all() else "could be other colours"
+        problem = f"Stickers {name_stickers(size, _facelets(doubtful))} {cause}. Look again, in even light."
+    return Reading(
+        size,
+        cube.state,
+        sure=problem is None,
+        doubtful=_facelets(doubtful),
+        problem=problem,
+        margin=cube.margin,
+        inferred=_facelets((unseen | overruled) & ~doubtful),
+    )
+
+
+def read_costs(size: int, cost: NDArray[np.floating]) -> Reading:
+    """The reading for `cost[facelet, letter]` in nats, from a colour model of the caller's own."""
+    return judge(size, most_likely_cube(size, cost), cost.astype(np.float64))

@@ -1,0 +1,26 @@
+"""The usual sticker colours. They start the search and name its results; no sticker is judged against them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from solver.cube import FACES
+from solver.cube.state import COLOUR_NAMES
+from solver.errors import InputError, quoted
+
+USUAL_NAMES = tuple(COLOUR_NAMES[face] for face in FACES)
+USUAL_RGB = np.array(
+    [(205, 205, 205), (150, 25, 30), (30, 135, 75), (190, 180, 55), (210, 85, 35), (25, 65, 145)], dtype=np.float64
+)
+"""White, red, green, yellow, orange and blue as a webcam sees them."""
+
+
+def usual_colours_of(centres: Mapping[str, str]) -> list[int]:
+    """For each face in URFDLB order, the index of its centre's colour among the usual ones."""
+    names = [str(centres.get(face, "")).lower() for face in FACES]
+    if sorted(names) != sorted(USUAL_NAMES):
+        raise InputError(
+            f"The centres are given as {quoted(', '.join(names), 80)}. "
+            f"Give the faces U, R, F, D, L and B one each of {', '.join(USUAL_NAMES)}."
+        )
+    return [USUAL_NAMES.index(name) for name in names]
