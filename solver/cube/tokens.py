@@ -22,7 +22,7 @@ _SUFFIX = r"(?P<early>['iI-](?=\d+(?![\d-]*[A-Za-z])))?(?P<amount>\d*)(?P<late>[
 _MOVE = re.compile(
     r"(?:(?:(?P<start>\d+)-)?(?P<depth>\d+))?(?P<letter>[URFDLBMESXYZurfdlbmesxyz])(?P<wide>[wW]?)" + _SUFFIX
 )
-_CLOSING = re.compile(r"(?P<letter>[)\]])(?: ?[*^×](?=\d))?" + _SUFFIX)
+_CLOSING = re.compile(r"(?P<letter>[)\]])(?:(?: ?[*^×] ?|x)(?=\d))?" + _SUFFIX)
 _BLANK = re.compile(r"[\s.;\"“”|]+")
 
 
