@@ -1,0 +1,175 @@
+"""The schema of a machine file. What only one family needs is checked by that family's mechanism."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from robot.config.errors import SettingError, suggestion
+from robot.drive.settings import BoardSettings, ServoSettings, StepperSettings
+from solver.cube import FACES
+from vision.cameras.settings import CameraSettings
+
+FORMAT = 1
+COLOURS = ("white", "yellow", "red", "orange", "green", "blue")
+MOST_POSITIONS = 5
+
+Position = int | str
+Seconds = Annotated[float, Field(ge=0.001, le=20)]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Joint(_Model):
+    """One motor and its stops. A joint that turns has `quarter_seconds`; one that slides has `stroke_seconds`."""
+
+    positions: tuple[Position, ...] | None
+    """None for a joint that turns without end."""
+    home: Position
+    load: Position
+    quarter_seconds: Seconds | None = None
+    half_seconds: Seconds | None = None
+    layer_quarter_seconds: Seconds | None = None
+    layer_half_seconds: Seconds | None = None
+    stroke_seconds: Seconds | dict[str, Seconds] | None = None
+    servo: ServoSettings | None = None
+    stepper: StepperSettings | None = None
+
+    @property
+    def turns(self) -> bool:
+        return self.quarter_seconds is not None
+
+    def can_stop_at(self, position: object) -> bool:
+        if self.positions is None:
+            return type(position) is int and position % 90 == 0
+        return type(position) in (int, str) and position in self.positions
+
+    def seconds(self, start: Position, end: Position, *, turning_layer: bool = False) -> float:
+        """How long a move takes. Each quarter beyond the second adds as much as the second did."""
+        if isinstance(self.stroke_seconds, dict):
+            return self.stroke_seconds.get(f"{start}-{end}") or self.stroke_seconds[f"{end}-{start}"]
+        if self.quarter_seconds is None:
+            return self.stroke_seconds or 0.0
+        quarter, half = self.quarter_seconds, self.half_seconds
+        if turning_layer and self.layer_quarter_seconds:
+            quarter, half = self.layer_quarter_seconds, self.layer_half_seconds
+        further = quarter if half is None else half - quarter
+        return round(quarter + further * (abs(int(end) - int(start)) // 90 - 1), 6)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _load_defaults_to_home(cls, data: Any) -> Any:
+        return {"load": data["home"]} | data if isinstance(data, dict) and "home" in data else data
+
+    @field_validator("positions", mode="before")
+    @classmethod
+    def _read_positions(cls, positions: object) -> object:
+        if positions is None or str(positions).lower() == "endless":
+            return None
+        if not isinstance(positions, list | tuple) or any(type(item) not in (int, str) for item in positions):
+            raise ValueError("give a list such as [-90, 0, 90] or [in, out], or the word endless")
+        if len(set(positions)) != len(positions) or not 2 <= len(positions) <= MOST_POSITIONS:
+            raise ValueError(f"list 2 to {MOST_POSITIONS} different positions, or write endless")
+        return tuple(positions)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for key in ("home", "load"):
+            if not self.can_stop_at(position := getattr(self, key)):
+                mend = suggestion(position, self.positions) if self.positions else "give a multiple of 90"
+                raise SettingError((key,), f"the joint cannot stop at {position}; {mend}")
+        if (self.servo is None) == (self.stepper is None):
+            raise ValueError("give the joint exactly one motor: either 'servo' or 'stepper'")
+        if self.turns == (self.stroke_seconds is not None):
+            raise ValueError("give either quarter_seconds, for a joint that turns, or stroke_seconds")
+        self._check_turning() if self.turns else self._check_sliding()
+        return self
+
+    def _check_turning(self) -> None:
+        if self.positions is not None:
+            angles = sorted(position for position in self.positions if isinstance(position, int) and position % 90 == 0)
+            if len(angles) < len(self.positions) or angles[-1] - angles[0] != 90 * (len(angles) - 1):
+                raise SettingError(("positions",), "list every multiple of 90 in the travel, such as [-90, 0, 90]")
+        for prefix in ("", "layer_"):
+            quarter, half = getattr(self, prefix + "quarter_seconds"), getattr(self, prefix + "half_seconds")
+            if half is not None and (quarter is None or half < quarter):
+                raise SettingError((prefix + "half_seconds",), f"needs a {prefix}quarter_seconds that is no longer")
+
+    def _check_sliding(self) -> None:
+        for key in ("half_seconds", "layer_quarter_seconds", "layer_half_seconds"):
+            if getattr(self, key) is not None:
+                raise SettingError((key,), "is for joints that turn; remove it")
+        if self.positions is None:
+            raise SettingError(("positions",), "only a joint that turns can be endless; list the positions")
+        if isinstance(self.stroke_seconds, dict):
+            strokes = {f"{a}-{b}": f"{b}-{a}" for a in self.positions for b in self.positions if a != b}
+            for stroke in self.stroke_seconds:
+                if stroke not in strokes:
+                    raise SettingError(("stroke_seconds", stroke), f"no such stroke; {suggestion(stroke, strokes)}")
+            for stroke, back in strokes.items():
+                if stroke not in self.stroke_seconds and back not in self.stroke_seconds:
+                    raise SettingError(("stroke_seconds",), f"add a time for {stroke}, or give one number for all")
+
+
+class Machine(_Model):
+    format: Literal[1] = 1
+    name: str = Field(min_length=1, max_length=64)
+    family: str
+    puzzle: Literal["2x2x2", "3x3x3", "4x4x4"] = "3x3x3"
+    port: str = Field(default="auto", min_length=1)
+    search_seconds: float | None = Field(default=None, gt=0, le=600)
+    board: BoardSettings
+    joints: dict[str, Joint] = Field(min_length=1, max_length=16)
+    cameras: dict[str, CameraSettings] = Field(min_length=1, max_length=8)
+    centres: dict[str, str] | None = None
+    path: Path | None = Field(default=None, exclude=True)
+    """The file that this was read from; None for a preset. Not a key of the file."""
+
+    @property
+    def size(self) -> int:
+        return int(self.puzzle[0])
+
+    def facelets_in_view(self) -> frozenset[int]:
+        """The stickers, in the machine's frame, that some camera sees if nothing covers them."""
+        return frozenset().union(*(camera.facelets(self.size) for camera in self.cameras.values()))
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        if not name.isprintable():
+            raise ValueError("keep the name on one line, without control characters")
+        return name
+
+    @field_validator("puzzle", mode="before")
+    @classmethod
+    def _read_puzzle(cls, puzzle: object) -> object:
+        text = str(puzzle).lower().replace("×", "x")
+        return next((f"{n}x{n}x{n}" for n in "234" if text in (n, f"{n}x{n}", f"{n}x{n}x{n}")), puzzle)
+
+    @field_validator("centres")
+    @classmethod
+    def _check_centres(cls, centres: dict[str, str] | None) -> dict[str, str] | None:
+        if centres is None:
+            return None
+        for face, colour in centres.items():
+            if face.upper() not in tuple(FACES):
+                raise SettingError((face,), f"not a face; {suggestion(face, FACES)}")
+            if colour.lower() not in COLOURS:
+                raise SettingError((face,), f"not a sticker colour; {suggestion(colour, COLOURS)}")
+        named = {face.upper(): colour.lower() for face, colour in centres.items()}
+        if len(set(named.values())) != len(FACES):
+            raise ValueError("give each of U, R, F, D, L and B its own colour")
+        return named
+
+    @model_validator(mode="after")
+    def _check_cameras(self) -> Self:
+        if self.centres and self.size % 2 == 0:
+            raise SettingError(("centres",), f"a {self.puzzle} has no fixed centres; remove this key")
+        for name, camera in self.cameras.items():
+            try:
+                camera.patches(self.size)
+            except ValueError as error:
+                raise SettingError(("cameras", name), str(error)) from None
+        return self

@@ -1,0 +1,100 @@
+"""Whether a machine can do its job at all: turn what solving needs, see every sticker, and reach its load pose."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from robot.config.errors import SettingError
+from robot.config.models import Machine
+from robot.mechanisms.families import mechanism_for
+from robot.mechanisms.graph import PoseGraph, origins
+from robot.mechanisms.twists import AXES, THEN, UNDO, Twist, carried, split, twist_of
+from solver.cube import FACES, Move, facelet_name
+
+Element = TypeVar("Element")
+
+
+def check_abilities(machine: Machine) -> None:
+    """Raises `SettingError` with the reason if the machine cannot scan or solve its puzzle."""
+    graph = PoseGraph(mechanism_for(machine))
+    orientations = _orientations(graph)
+    _check_solving(graph, orientations)
+    _check_scanning(graph, orientations)
+    _check_loading(graph, orientations)
+
+
+def _orientations(graph: PoseGraph) -> dict[int, list[int]]:
+    """The orientations that the cube can have in each pose, with no layer turned since home.
+
+    A spanning tree gives one for each pose. The other edges close loops, whose rotations generate the rest.
+    """
+    reached, loops, queue = {0: 0}, set(), [0]
+    for pose in queue:
+        for edge in graph.edges(pose):
+            if edge.rotation is not None:
+                orientation = THEN[reached[pose]][edge.rotation]
+                if edge.target not in reached:
+                    reached[edge.target] = orientation
+                    queue.append(edge.target)
+                loops.add(THEN[orientation][UNDO[reached[edge.target]]])
+    at_home = _generated(0, loops, lambda first, second: THEN[first][second])
+    return {pose: [THEN[loop][orientation] for loop in at_home] for pose, orientation in reached.items()}
+
+
+def _generated(
+    nothing: Element, generators: set[Element], combine: Callable[[Element, Element], Element]
+) -> set[Element]:
+    found, queue = {nothing}, [nothing]
+    for element in queue:
+        for generator in generators:
+            if (product := combine(element, generator)) not in found:
+                found.add(product)
+                queue.append(product)
+    return found
+
+
+def _check_solving(graph: PoseGraph, orientations: dict[int, list[int]]) -> None:
+    size, puzzle = graph.mechanism.size, graph.mechanism.machine.puzzle
+    turned = {
+        (edge.twist, orientation)
+        for pose, possible in orientations.items()
+        for edge in graph.edges(pose)
+        if edge.rotation is None
+        for orientation in possible
+    }
+    twists = {split(carried(twist, UNDO[orientation]))[0] for twist, orientation in turned}
+    possible = set().union(
+        *(_generated(Twist(axis, (0,) * size), {t for t in twists if t.axis == axis}, Twist.plus) for axis in AXES)
+    )
+
+    def can_turn(face: str, depth: int) -> bool:
+        return split(twist_of((Move(face, 1, 1, depth),), size))[0] in possible
+
+    stuck = [face for face in FACES if not can_turn(face, 1)]
+    if len(stuck) > (size == 3):  # five faces of a 3x3x3 can do the work of the sixth
+        message = f"this machine cannot solve a {puzzle}: it can never turn {', '.join(stuck)}"
+        raise SettingError(("joints",), f"{message}; add joints on more faces, or give them more travel")
+    if size > 3 and not all(can_turn(face, 2) for face in FACES):
+        message = f"this machine cannot solve a {puzzle}: it cannot turn the inner layers"
+        raise SettingError(("puzzle",), f"{message}; that takes claws whose slides reach depth 2")
+
+
+def _check_scanning(graph: PoseGraph, orientations: dict[int, list[int]]) -> None:
+    size = graph.mechanism.size
+    views = {(graph.visible(pose), orientation) for pose, possible in orientations.items() for orientation in possible}
+    seen = {origins(size)[orientation][facelet] for view, orientation in views for facelet in view}
+    if unseen := sorted(set(range(6 * size * size)) - seen - graph.mechanism.never_seen()):
+        names = ", ".join(facelet_name(size, facelet) for facelet in unseen[:9])
+        more = f" and {len(unseen) - 9} more" if len(unseen) > 9 else ""
+        message = f"this machine cannot scan its cube: no camera ever sees {names}{more}"
+        raise SettingError(("cameras",), f"{message}; add a camera, or aim one at a face that is not covered")
+
+
+def _check_loading(graph: PoseGraph, orientations: dict[int, list[int]]) -> None:
+    load = graph.mechanism.load
+    if graph.number(load) in orientations:
+        return
+    arrivals = (graph.edge(pose, load) for pose in orientations)
+    if not any(edge is not None and edge.rotation is not None for edge in arrivals):
+        name = next(name for name, position in load.items() if position != graph.mechanism.home[name])
+        message = "the load positions together would drop the cube or make joints collide; leave it held"
+        raise SettingError(("joints", name, "load"), message)

@@ -1,0 +1,92 @@
+"""A mechanism as a graph: rest poses joined by legal steps."""
+
+from functools import cache
+from typing import NamedTuple
+
+from robot.config.models import Position
+from robot.mechanisms.mechanism import IllegalStepError, Mechanism, Pose, Step
+from robot.mechanisms.twists import ROTATIONS, Twist, split, twist_of
+from solver.cube import permutation, rotations
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    step: Step
+    """From the source's reduced pose."""
+    milliseconds: int
+    effort: int
+    """Breaks ties between equally fast plans, in favour of fewer moving parts."""
+    twist: Twist
+    rotation: int | None
+    """How the cube rotates; None if the step turns layers."""
+
+
+class PoseGraph:
+    """Poses are numbered as they are met. The first `reachable` of them are those that can be reached from home."""
+
+    def __init__(self, mechanism: Mechanism) -> None:
+        self.mechanism = mechanism
+        self.poses: list[Pose] = []
+        self._numbers: dict[tuple[Position, ...], int] = {}
+        self._edges: dict[int, list[Edge]] = {}
+        self._in_view = mechanism.machine.facelets_in_view()
+        self.number(mechanism.home)
+        self.reachable = 0
+        while self.reachable < len(self.poses):
+            self.edges(self.reachable)
+            self.reachable += 1
+
+    def number(self, pose: Pose) -> int:
+        reduced = self.mechanism.reduced(pose)
+        if reduced not in self._numbers:
+            self._numbers[reduced] = len(self.poses)
+            self.poses.append(dict(zip(self.mechanism.joints, reduced, strict=True)))
+        return self._numbers[reduced]
+
+    def edges(self, source: int) -> list[Edge]:
+        """The best step to each pose with each effect."""
+        if source not in self._edges:
+            best: dict[tuple[int, Twist], Edge] = {}
+            for step in self.mechanism.candidates(self.poses[source]):
+                if (edge := self.edge(source, step)) is not None:
+                    rival = best.setdefault((edge.target, edge.twist), edge)
+                    if (edge.milliseconds, edge.effort) < (rival.milliseconds, rival.effort):
+                        best[edge.target, edge.twist] = edge
+            self._edges[source] = list(best.values())
+        return self._edges[source]
+
+    def edge(self, source: int, step: Step) -> Edge | None:
+        pose = self.poses[source]
+        step = {name: position for name, position in step.items() if position != pose[name]}
+        try:
+            effect = self.mechanism.effect(pose, step)
+        except IllegalStepError:
+            return None
+        twist = twist_of(effect.moves, self.mechanism.size)
+        plain, rotation = split(twist)
+        milliseconds, effort = max(1, round(effect.seconds * 1000)), len(step) + len(effect.moves)
+        return Edge(source, self.number(pose | step), step, milliseconds, effort, twist, None if plain else rotation)
+
+    def steps_along(self, pose: Pose, edges: list[Edge]) -> list[Step]:
+        """The edges as steps from a real pose, whose endless joints may be whole periods from the reduced one's."""
+        steps = []
+        for edge in edges:
+            reduced = self.poses[edge.source]
+            step = dict(edge.step)
+            for name in step:
+                if self.mechanism.joints[name].positions is None:
+                    step[name] = int(pose[name]) + int(step[name]) - int(reduced[name])
+            steps.append(step)
+            pose = pose | step
+        return steps
+
+    def visible(self, pose: int) -> frozenset[int]:
+        """The facelets, in the machine's frame, that a picture in this pose shows."""
+        return self._in_view - self.mechanism.covered(self.poses[pose])
+
+
+@cache
+def origins(size: int) -> list[tuple[int, ...]]:
+    """By rotation and facelet, where the sticker that is there now was before."""
+    return [permutation(size, rotations(size)[rotation]) for rotation in ROTATIONS]

@@ -1,0 +1,139 @@
+"""What every family of mechanisms answers, and the parts of the answer that they share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from robot.config.errors import SettingError, key_text, suggestion
+from robot.config.models import Machine, Position
+from solver.cube import FACES, OPPOSITE, Move
+from solver.errors import JobError
+
+Pose = dict[str, Position]
+"""Where every joint rests. Angles are absolute degrees, clockwise as the joint's face is looked at."""
+Step = dict[str, Position]
+"""The joints that move together, with their new positions."""
+
+
+class IllegalStepError(JobError):
+    """The step would jam the machine or drop the cube."""
+
+
+class Effect(NamedTuple):
+    moves: tuple[Move, ...]
+    """What the cube undergoes, in the machine's frame."""
+    seconds: float
+    joint_seconds: dict[str, float]
+
+
+class Mechanism(ABC):
+    """A family's rules, applied to one machine. Its constructor raises `SettingError` for joints that do not fit."""
+
+    endless_period_degrees = 90
+    """After how much turning an endless joint is as good as where it started."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.size, self.joints = machine, machine.size, machine.joints
+        self.home: Pose = {name: joint.home for name, joint in self.joints.items()}
+        self.load: Pose = {name: joint.load for name, joint in self.joints.items()}
+
+    @abstractmethod
+    def rule(self, before: Pose, after: Pose, quarters: Mapping[str, int]) -> Iterable[Move]:
+        """What the step does to the cube, about one axis; or raises `IllegalStepError`.
+
+        `quarters` has the clockwise quarter turns of each turning joint that moves.
+        """
+
+    @abstractmethod
+    def candidates(self, pose: Pose) -> Iterator[Step]:
+        """The steps that the planner should try from a pose. Those that prove illegal are dropped."""
+
+    @abstractmethod
+    def covered(self, pose: Pose) -> frozenset[int]:
+        """The facelets, in the machine's frame, that the mechanism hides from every camera."""
+
+    @abstractmethod
+    def way_home(self) -> list[Step]:
+        """Absolute commands that reach home from every rest pose. A joint that is there already stays still."""
+
+    def never_seen(self) -> frozenset[int]:
+        """The facelets that a scan does without, because the config gives their colours."""
+        return frozenset()
+
+    def effect(self, pose: Pose, step: Step) -> Effect:
+        moving, quarters = {}, {}
+        for name, position in step.items():
+            joint = self.joints.get(name)
+            if joint is None:
+                raise IllegalStepError(f"there is no joint {key_text((name,))}; {suggestion(name, self.joints)}")
+            if not joint.can_stop_at(position):
+                stops = ", ".join(map(str, joint.positions or ["multiples of 90"]))
+                raise IllegalStepError(f"{name} cannot stop at {key_text((position,))}, only at {stops}")
+            if position != pose[name]:
+                moving[name] = joint
+                if joint.turns:
+                    quarters[name] = (int(position) - int(pose[name])) // 90
+        require(moving, "nothing moves")
+        moves = tuple(move for move in self.rule(pose, pose | step, quarters) if move.turns)
+        rotating = len(moves) == 1 and moves[0].is_rotation(self.size)
+        turning_layer = bool(moves) and not rotating
+        seconds = {
+            name: joint.seconds(pose[name], step[name], turning_layer=turning_layer) for name, joint in moving.items()
+        }
+        if rotating and len(quarters) > 1:  # joints that carry the cube between them keep the slower one's pace
+            seconds |= dict.fromkeys(quarters, max(seconds[name] for name in quarters))
+        return Effect(moves, max(seconds.values()), seconds)
+
+    def reduced(self, pose: Pose) -> tuple[Position, ...]:
+        """The pose in joint order, with the angles of endless joints brought into one period."""
+        return tuple(
+            pose[name] if joint.positions else int(pose[name]) % self.endless_period_degrees
+            for name, joint in self.joints.items()
+        )
+
+    def choices(self, pose: Pose, name: str) -> list[Position]:
+        """Where a joint can be after one step, staying put first."""
+        here, positions = pose[name], self.joints[name].positions
+        if positions is None:
+            return [int(here) + degrees for degrees in (0, 90, -90, 180, -180)]
+        return [here, *(position for position in positions if position != here)]
+
+    def faces_with(self, *suffixes: str) -> list[str]:
+        """The faces that have joints. Each must have them all, named like `R.wrist` for the suffix `.wrist`."""
+        known = [face + suffix for face in FACES for suffix in suffixes]
+        faces = [face for face in FACES if any(face + suffix in self.joints for suffix in suffixes)]
+        self.expect_joints(known, [face + suffix for face in faces for suffix in suffixes])
+        return faces
+
+    def expect_joints(self, known: list[str], needed: list[str]) -> None:
+        family = self.machine.family
+        for name in self.joints:
+            if name not in known:
+                raise SettingError(("joints", name), f"family {family} has no such joint; {suggestion(name, known)}")
+        for name in needed:
+            if name not in self.joints:
+                raise SettingError(("joints", name), f"missing; family {family} needs it")
+
+    def expect_turning(self, name: str, *, endless_because: str = "") -> None:
+        if not self.joints[name].turns:
+            raise SettingError(("joints", name), "this joint turns; give it angles and quarter_seconds")
+        if endless_because and self.joints[name].positions is not None:
+            raise SettingError(("joints", name, "positions"), f"write endless: {endless_because}")
+
+    def expect_positions(self, name: str, positions: tuple[Position, ...]) -> None:
+        if self.joints[name].turns or set(self.joints[name].positions or ()) != set(positions):
+            listed = ", ".join(map(str, positions))
+            raise SettingError(("joints", name, "positions"), f"write [{listed}], and give the joint stroke_seconds")
+
+    def expect_home(self, name: str, position: Position, because: str) -> None:
+        if self.home[name] != position:
+            raise SettingError(("joints", name, "home"), f"write {position}: {because}")
+
+
+def require(condition: object, rule: str) -> None:
+    if not condition:
+        raise IllegalStepError(rule)
+
+
+def neighbours_of(face: str, faces: Iterable[str]) -> list[str]:
+    return [other for other in faces if other not in (face, OPPOSITE[face])]
