@@ -14,6 +14,7 @@ _URL_SCHEMES = ("http", "https", "rtsp")
 _URL_SAFE = "%/?&=:;@+,$!*'()[]"
 # Four patches, as fractions of the sticker: off its middle, where logos, screws and shafts are.
 _PATCH_PLACES = ((0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7))
+_BESIDE_DIAGONAL = (((0.75, 0.25), (0.25, 0.75)), ((0.25, 0.25), (0.75, 0.75)))
 _PATCH_RADIUS_SHARE = 0.07
 _LARGEST_DERIVED_RADIUS_PIXELS = 3
 
@@ -142,7 +143,8 @@ class CameraSettings(BaseModel):
         for face, outline in self.faces().items():
             for cell in range(area):
                 facelet = _FACES.index(face) * area + cell
-                places[facelet] = tuple(geometry.sticker_point(outline, size, cell, *at) for at in _PATCH_PLACES)
+                spots = self._spots_clear_of_shaft(face, size, cell)
+                places[facelet] = tuple(geometry.sticker_point(outline, size, cell, *spot) for spot in spots)
                 radius = round(_PATCH_RADIUS_SHARE * geometry.sticker_width_pixels(outline, size, cell))
                 radii[facelet] = min(radius, _LARGEST_DERIVED_RADIUS_PIXELS)
         for name, pixels in self.adjust.items():
@@ -164,3 +166,13 @@ class CameraSettings(BaseModel):
             if inside:
                 patches[facelet] = inside
         return patches
+
+    def _spots_clear_of_shaft(self, face: str, size: int, cell: int) -> tuple[geometry.Point, ...]:
+        """In a corner view, a shaft on the centre crosses the face's farthest sticker along its diagonal."""
+        corner_cells = (0, size - 1, size * size - 1, size * (size - 1))
+        if size == 3 and len(self.view) == 7 and cell in corner_cells:
+            corner = corner_cells.index(cell)
+            opposite = geometry.FACE_CORNERS[face][corner - 2]
+            if set(opposite) == set(self.faces()):
+                return _BESIDE_DIAGONAL[corner % 2]
+        return _PATCH_PLACES

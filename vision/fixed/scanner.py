@@ -1,0 +1,111 @@
+"""Read a cube from the shots of a machine's cameras."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from solver.cube import FACES
+from vision.cameras import CameraError
+from vision.cameras.images import Image
+from vision.cameras.settings import CameraSettings
+from vision.colours import read_colours
+from vision.colours.doubt import judge
+from vision.colours.palette import USUAL_NAMES, usual_colours_of
+from vision.colours.schemes import upright
+from vision.colours.unreadable import refusal
+from vision.fixed import staleness
+from vision.fixed.annotation import annotate
+from vision.fixed.calibrated import CalibratedReader
+from vision.fixed.calibration import Calibration
+from vision.fixed.mounting import CentreCheck
+from vision.fixed.sampling import Measurements, Sampler, Shot
+from vision.reading import Reading, Samples
+
+_MOUNTING_ADVICE = "Mount the cube as 'centres' in the config says, or correct 'centres'."
+
+
+class Scanner:
+    """`centres` is the colour on each face of the machine; it counts only where a centre is never seen."""
+
+    def __init__(
+        self,
+        settings_by_name: Mapping[str, CameraSettings],
+        size: int,
+        centres: Mapping[str, str] | None = None,
+        calibration: Calibration | None = None,
+    ) -> None:
+        self._size = size
+        self._centres = centres
+        self._sampler = sampler = Sampler(settings_by_name, size)
+        self._centre_check = CentreCheck(sampler)
+        cameras = list(settings_by_name)
+        self._light_groups = np.array(
+            [6 * cameras.index(position.camera) + position.facelet // size**2 for position in sampler.positions]
+        )
+        self._adapts = np.array(
+            [
+                "auto" in (settings.exposure, settings.white_balance_kelvin)
+                for settings in (settings_by_name[position.camera] for position in sampler.positions)
+            ]
+        )
+        self._calibration = None
+        self._warnings: tuple[str, ...] = ()
+        if calibration is not None:
+            matched, self._warnings = staleness.match_positions(calibration, size, sampler.positions)
+            if matched is not None:
+                self._calibration, self._calibrated_positions = calibration, matched
+                self._reader = CalibratedReader(size, calibration.appearance)
+
+    def read(self, shots: Sequence[Shot]) -> Reading:
+        try:
+            seen = self._sampler.measure(shots)
+        except CameraError as error:
+            return Reading.failed(self._size, str(error))
+        hides_centres = self._centre_check.hides_centres(shots)
+        centres = self._centres if hides_centres else None
+        reading = self._read_colours(seen, centres)
+        reading = replace(reading, warnings=self._warnings + reading.warnings)
+        if centres and reading.state:
+            if wrong := self._centre_check.contradicted(shots, seen, reading.state, reading.colours):
+                problem = f"The centres do not seem to have the colours that the config gives. {_MOUNTING_ADVICE}"
+                return replace(reading, sure=False, doubtful=wrong, problem=problem)
+            if reading.problem and "centres" not in reading.problem:
+                return replace(reading, problem=f"{reading.problem} If it stays so: {_MOUNTING_ADVICE}")
+        return reading
+
+    def annotate(self, shots: Sequence[Shot], reading: Reading | None = None) -> Image:
+        """A BGR picture of every frame, with what was sampled and how it was read."""
+        return annotate(self._sampler, shots, reading)
+
+    def _read_colours(self, seen: Measurements, centres: Mapping[str, str] | None) -> Reading:
+        groups = self._light_groups[seen.position]
+        # With its controls locked a camera sees every pose in one light; otherwise each frame has its own.
+        groups = groups + self._adapts[seen.position] * seen.shot * (self._light_groups.max() + 1)
+        samples = Samples(seen.facelet, seen.rgb, groups)
+        if self._calibration is None:
+            return read_colours(self._size, samples, centres=centres)
+        if refused := refusal(self._size, samples):
+            return refused
+        reading, fits = self._read_calibrated(self._calibration, seen, centres)
+        if reading.sure and fits:
+            return reading
+        return staleness.second_opinion(reading, fits, read_colours(self._size, samples, centres=centres))
+
+    def _read_calibrated(
+        self, calibration: Calibration, seen: Measurements, centres: Mapping[str, str] | None
+    ) -> tuple[Reading, bool]:
+        """The reading, and whether the calibration still describes these colours."""
+        names = np.array([USUAL_NAMES.index(calibration.colour_names[face]) for face in FACES])
+        lettering = np.argsort(names)[usual_colours_of(centres)] if centres else None
+        fit = self._reader.fit(seen._replace(position=self._calibrated_positions[seen.position]), lettering)
+        best = fit.best if self._size % 2 else upright(fit.best, (names != np.arange(6)[:, None]).astype(np.float64))
+        member = best.cube.letters[seen.facelet] == np.arange(6)[:, None]
+        colours = (member @ seen.rgb / np.maximum(member.sum(axis=1), 1)[:, None]).round().astype(int).tolist()
+        reading = replace(
+            judge(self._size, best.cube, fit.cost[:, best.lettering]),
+            colours={face: (r, g, b) for face, (r, g, b) in zip(FACES, colours, strict=True)},
+            colour_names={face: USUAL_NAMES[names[paint]] for face, paint in zip(FACES, best.lettering, strict=True)},
+            warnings=staleness.light_warnings(calibration, fit),
+        )
+        return reading, fit.misfit <= staleness.MOST_MISFIT
