@@ -1,0 +1,108 @@
+"""Where the two phases meet: queued positions get their tails, and each resulting cube is put to a phase-2 filter.
+
+Every step runs over a whole batch and prefetches what the next step reads. The loops count what they keep in place of
+branching on it, because whether a position has a tail cannot be predicted.
+"""
+
+import numpy as np
+
+from solver.jit import prefetch
+from solver.twophase.filters import bits_of, fingerprint, word_of
+from solver.twophase.guide import Guide
+from solver.twophase.native import inner_kernel, load_word, merged_kernel, read_shared
+from solver.twophase.phase2 import after_tail, finish, variant_of
+from solver.twophase.tables import SearchTables
+from solver.twophase.tails import ENTRY_BYTES, KEY_MASK, chunks_of
+from solver.twophase.workspace import BATCH, BEST, CANDIDATES, LOOKUPS, STOP, Job, Workspace
+
+
+@merged_kernel
+def allowance(guide: Guide, job: Job) -> int:
+    """In the guide's units, the most that a solution may cost and still be an improvement."""
+    return int((read_shared(job.shared, BEST) - 1) * guide.scale) + job.offset
+
+
+@merged_kernel
+def _tail_costs(tables: SearchTables, guide: Guide, state: int, symmetry: int, entry: int) -> tuple[int, int]:
+    """What a tail costs with its last turn clockwise, and anticlockwise."""
+    chunk_moves, meant = tables.tails.chunk_moves, tables.geometry.move_meant
+    head, middle, closer = chunks_of(entry)
+    cost = 0
+    for chunk, count in ((head, 3), (middle, 3), (closer, 2)):
+        for place in range(count):
+            step = guide.steps[state, meant[symmetry, chunk_moves[chunk, place]]]
+            cost += step["cost"]
+            state = step["state"]
+    last = chunk_moves[closer, 2]
+    clockwise, anticlockwise = meant[symmetry, last], meant[symmetry, last + 2]
+    return cost + guide.steps[state, clockwise]["cost"], cost + guide.steps[state, anticlockwise]["cost"]
+
+
+@inner_kernel
+def _try_candidates(tables: SearchTables, guide: Guide, job: Job, work: Workspace, count: int) -> bool:
+    """Returns whether the last candidate, at least, was short enough to try."""
+    chunk_moves, filters = tables.tails.chunk_moves, tables.filters
+    most, probes, in_reach = allowance(guide, job), 0, True
+    work.counts[CANDIDATES] += count
+    for number in range(count):
+        entry, queued = work.candidates[number]["entry"], work.candidates[number]["leaf"]
+        leaf = work.leaves[queued]
+        head, middle, closer = chunks_of(entry)
+        length = np.int64(chunk_moves[head, 3] + chunk_moves[middle, 3] + chunk_moves[closer, 3])
+        costs = (length, length)
+        if not guide.counts_moves:
+            costs = _tail_costs(tables, guide, leaf["state"], leaf["symmetry"], entry)  # type: ignore[assignment]
+        left = most - leaf["cost"]
+        in_reach = left >= min(costs)
+        if not in_reach:
+            continue
+        ending = guide.endings[leaf["ending"]]
+        limit = job.finish_limit[length + leaf["length"] + ending["length"]]
+        cube = after_tail(tables, work, queued, entry)
+        for variant in range(4 if ending["length"] else 2):
+            spare = left - costs[variant & 1]
+            depth = min(limit, guide.finish_length[leaf["symmetry"] >> 4, min(max(spare, 0), guide.most_spare)])
+            mark = fingerprint(variant_of(tables, guide, work, queued, entry, cube, variant))
+            probe, word = work.probes[probes], word_of(filters, depth, mark)
+            prefetch(filters.words, word)
+            probe["mark"], probe["word"], probe["depth"] = mark, word, depth
+            probe["candidate"], probe["variant"] = number, variant
+            probes += spare >= 0
+    for number in range(probes):
+        probe = work.probes[number]
+        if bits_of(probe["mark"]) & ~filters.words[probe["word"]] == 0:
+            finish(tables, guide, job, work, number)
+    return in_reach
+
+
+@inner_kernel
+def look_up(tables: SearchTables, guide: Guide, job: Job, work: Workspace, queued: int) -> None:
+    """Tries every tail of every queued position."""
+    tails, hits, count = tables.tails, 0, 0
+    key_mask = (1 << tails.group_bits) - 1
+    work.counts[LOOKUPS] += queued
+    for number in range(queued):
+        index = np.int64(work.leaves[number]["index"])
+        work.hits[hits] = number
+        hits += tails.directory[index >> tails.group_bits] >> (32 + (index & key_mask)) & 1
+    for hit in range(hits):
+        group = np.int64(work.leaves[work.hits[hit]]["index"]) >> tails.group_bits
+        first_byte = (tails.directory[group] & 0xFFFFFFFF) * ENTRY_BYTES
+        prefetch(tails.entries, first_byte)
+        prefetch(tails.entries, first_byte + 64)
+    for hit in range(hits):
+        leaf = work.leaves[work.hits[hit]]
+        group, key = np.int64(leaf["index"]) >> tails.group_bits, np.int64(leaf["index"]) & key_mask
+        heads = tables.geometry.heads_after[leaf["symmetry"], leaf["path"] & 31]
+        for place in range(tails.directory[group] & 0xFFFFFFFF, tails.directory[group + 1] & 0xFFFFFFFF):
+            entry = load_word(tails.entries, place * ENTRY_BYTES)
+            work.candidates[count]["entry"], work.candidates[count]["leaf"] = entry, work.hits[hit]
+            count += (entry & KEY_MASK == key) & (tails.head_bit[chunks_of(entry)[0]] & heads != 0)
+            if count == BATCH:
+                in_reach = _try_candidates(tables, guide, job, work, count)
+                count = 0
+                if read_shared(job.shared, STOP):
+                    return
+                if guide.counts_moves and not in_reach:
+                    break  # the rest are no shorter, and near the subgroup there are a million of them
+    _try_candidates(tables, guide, job, work, count)

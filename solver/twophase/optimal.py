@@ -1,0 +1,41 @@
+"""Proven shortest solutions: the two-phase search for a good bound, then the same search with nothing left out."""
+
+import time
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+
+from solver.cube import FACES, Move, simplify
+from solver.errors import InputError
+from solver.search import SearchOptions
+from solver.twophase import cubies
+from solver.twophase.guide import guide_for
+from solver.twophase.metrics import metric_automaton
+from solver.twophase.solve import exhaustive, new_job, prepare, run, stream
+from solver.twophase.tables import search_tables
+
+SHARE_FOR_BOUND = 0.2
+GODS_NUMBER = 20
+
+
+def optimal_stream(state: str, options: SearchOptions) -> Generator[tuple[Move, ...], None, bool]:
+    """Ever shorter solutions. Returns whether the last is proven to be a shortest."""
+    if options.metric != "htm" or options.costs is not None or set(options.faces) != set(FACES):
+        raise InputError("The optimal method counts half turns on all six faces. Leave out --metric and --faces.")
+    prepare()
+    deadline = time.monotonic() + options.seconds
+    below = min(GODS_NUMBER if options.max_length is None else options.max_length, GODS_NUMBER) + 1
+    for moves in stream(state, replace(options, seconds=SHARE_FOR_BOUND * options.seconds)):
+        below = min(below, len(moves))
+        yield moves
+    guide = guide_for(metric_automaton("htm"), search_tables().tails.length)
+    job = exhaustive(new_job(guide, cubies.from_state(state)[None], below=below))
+    with closing(run(guide, job, options, deadline, needs_one=False)) as shorter:
+        while True:
+            try:
+                moves = simplify(next(shorter).moves)
+            except StopIteration as end:
+                return bool(end.value)
+            if len(moves) < below:
+                below = len(moves)
+                yield moves

@@ -1,0 +1,159 @@
+"""The search's outer loop: endings and openings in bands of rising cost, each one's position queued for the tail table.
+
+Nothing here waits for memory. A queued position's directory word is prefetched, and read hundreds of positions later.
+"""
+
+import numpy as np
+
+from solver.jit import prefetch
+from solver.twophase.coordinates import read_coordinates, reduced_index
+from solver.twophase.cubies import NO_MOVE
+from solver.twophase.guide import Guide
+from solver.twophase.meeting import allowance, look_up
+from solver.twophase.native import (
+    Cube,
+    add_shared,
+    compose,
+    entry_kernel,
+    load_cube,
+    merged_kernel,
+    permute,
+    read_shared,
+    store_cube,
+)
+from solver.twophase.tables import SearchTables
+from solver.twophase.workspace import BATCH, LONGEST_OPENING, NEXT_TASK, STOP, Job, Workspace
+
+ENDINGS_PER_TASK = 8
+BANDS = 64
+"""Far more than any search gets through."""
+
+
+@merged_kernel
+def _queue(
+    tables: SearchTables,
+    work: Workspace,
+    queued: int,
+    root: tuple[int, int, int],
+    cube: Cube,
+    position: tuple[int, int, int],
+    opening: tuple[int, int, int, int],
+) -> None:
+    index, symmetry = reduced_index(tables.coordinates, position[0], position[1], position[2])
+    prefetch(tables.tails.directory, index >> tables.tails.group_bits)
+    store_cube(work.leaves, queued, cube)
+    leaf = work.leaves[queued]
+    leaf["start"], leaf["ending"], frame = root
+    leaf["path"], leaf["length"], leaf["cost"], leaf["state"] = opening
+    leaf["index"], leaf["symmetry"] = index, 16 * frame + symmetry
+
+
+@merged_kernel
+def _push(
+    work: Workspace, top: int, cube: Cube, position: tuple[int, int, int], opening: tuple[int, int, int, int]
+) -> None:
+    store_cube(work.nodes, top, cube)
+    node = work.nodes[top]
+    node["twist"], node["flip"], node["slice"] = position
+    node["path"], node["length"], node["cost"], node["state"] = opening
+
+
+@merged_kernel
+def _expand(
+    tables: SearchTables,
+    guide: Guide,
+    work: Workspace,
+    root: tuple[int, int, int],
+    band: tuple[int, int],
+    top: int,
+    queued: int,
+) -> tuple[int, int]:
+    """Replaces the top node by its children, and queues those whose cost is in the band."""
+    top -= 1
+    node, cube = work.nodes[top], load_cube(work.nodes, top)
+    twist, flip, slice_ = node["twist"], node["flip"], node["slice"]
+    path, length, spent, state = node["path"], node["length"] + 1, node["cost"], node["state"]
+    coordinates, (low, high) = tables.coordinates, band
+    for rank in range(NO_MOVE):
+        choice = guide.choices[state, rank]
+        cost, move = spent + choice["cost"], choice["move"]
+        if cost > high:
+            break
+        seen = tables.geometry.move_seen[16 * root[2], move]
+        position = (
+            coordinates.twist_move[twist, seen],
+            coordinates.flip_move[flip, seen],
+            coordinates.slice_move[slice_, seen],
+        )
+        child = permute(cube, load_cube(tables.geometry.moves, move))
+        opening = (path << 5 | move, length, cost, choice["state"])
+        _queue(tables, work, queued, root, child, position, opening)
+        queued += cost > low
+        if cost + choice["cheapest_next"] <= high and length < LONGEST_OPENING:
+            _push(work, top, child, position, opening)
+            top += 1
+    return top, queued
+
+
+@merged_kernel
+def _plant(
+    tables: SearchTables,
+    guide: Guide,
+    job: Job,
+    work: Workspace,
+    root: tuple[int, int, int],
+    band: tuple[int, int],
+    queued: int,
+) -> tuple[int, int]:
+    """Starts on the openings of one cube, ending and frame."""
+    start, ending, frame = root
+    geometry = tables.geometry
+    cube = compose(load_cube(guide.endings, ending), load_cube(job.starts, start))
+    seen = compose(
+        compose(load_cube(geometry.inverse_symmetries, 16 * frame), cube), load_cube(geometry.symmetries, 16 * frame)
+    )
+    position = read_coordinates(tables.coordinates, seen)
+    origin = job.origins[start // 2]
+    cost = origin["charge"] + guide.endings[ending]["cost"]
+    opening = (NO_MOVE, 0, cost, origin["state"])
+    _queue(tables, work, queued, root, cube, position, opening)
+    _push(work, 0, cube, position, opening)
+    return int(cost + guide.choices[origin["state"], 0]["cost"] <= band[1]), queued + (cost > band[0])
+
+
+@entry_kernel
+def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> None:
+    """Runs until it is stopped or has tried all that could be cheaper. Threads that share a job share out its tasks."""
+    task, claimed = 0, add_shared(job.shared, NEXT_TASK, 1)
+    ending_count = len(guide.endings) if job.both_ways else 1
+    ways = 2 if job.both_ways else 1
+    for number in range(BANDS):
+        band = ((number - 1) * guide.band_width, number * guide.band_width)
+        if number > 0 and band[1] + guide.least_tail_cost > allowance(guide, job):
+            break
+        queued = 0
+        for cube in range(len(job.origins)):
+            for ending in range(ending_count):
+                if job.origins[cube]["charge"] + guide.endings[ending]["cost"] > band[1]:
+                    break
+                if ending % ENDINGS_PER_TASK == 0:
+                    if task > claimed:
+                        claimed = add_shared(job.shared, NEXT_TASK, 1)
+                    task += 1
+                for direction in range(job.frames * ways if task - 1 == claimed else 0):
+                    frame = direction // ways
+                    if not guide.endings[ending]["frames"] >> frame & 1:
+                        continue
+                    root = (2 * cube + direction % ways, ending, frame)
+                    top, queued = _plant(tables, guide, job, work, root, band, queued)
+                    while top > 0 or queued >= BATCH:
+                        if queued < BATCH:
+                            top, queued = _expand(tables, guide, work, root, band, np.int64(top), queued)
+                            continue
+                        look_up(tables, guide, job, work, queued)
+                        queued = 0
+                        if read_shared(job.shared, STOP):
+                            return
+        look_up(tables, guide, job, work, queued)
+        if read_shared(job.shared, STOP):
+            return

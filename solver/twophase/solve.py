@@ -1,0 +1,176 @@
+"""Runs the search kernel on threads, and streams what they find."""
+
+import threading
+import time
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from solver.cube import Move, is_solved, simplify
+from solver.search import CostAutomaton, SearchOptions, measure
+from solver.twophase import cubies
+from solver.twophase.cubies import MOVES, Array, Cubes
+from solver.twophase.filters import DEEPEST
+from solver.twophase.guide import Guide, guide_for
+from solver.twophase.metrics import automaton_for, metric_automaton
+from solver.twophase.phase1 import search
+from solver.twophase.tables import search_tables
+from solver.twophase.workspace import (
+    BEST,
+    LOG_ROWS,
+    LOGGED,
+    LONGEST_SOLUTION,
+    ORIGIN,
+    SHARED_WORDS,
+    STOP,
+    UNBOUNDED,
+    Job,
+    Workspace,
+    new_workspace,
+)
+
+POLL_SECONDS = 0.004
+"""How long a solution, or a cancellation, may go unnoticed."""
+
+
+class Found(NamedTuple):
+    cost: int
+    cube: int
+    moves: tuple[Move, ...]
+
+
+@cache
+def _load_kernel() -> None:
+    guide = guide_for(metric_automaton("htm"), search_tables().tails.length)
+    search(search_tables(), guide, new_job(guide, cubies.SOLVED[None]), new_workspace())
+
+
+def prepare(costs: CostAutomaton | None = None) -> None:
+    """Loads or builds the tables and the compiled search, and works out how `costs` will steer it."""
+    _load_kernel()
+    if costs is not None:
+        guide_for(costs, search_tables().tails.length)
+
+
+@cache
+def _finish_limits(radius: int) -> Array:
+    """Past the filters' radius each move of a finish costs seven times more, which only a short phase 1 is worth."""
+    return radius + np.maximum(0, (9 - np.arange(LONGEST_SOLUTION)) // 2)
+
+
+def new_job(guide: Guide, cubes: Cubes, spent: ArrayLike = 0, states: ArrayLike = 0, below: int = UNBOUNDED) -> Job:
+    starts = np.stack([cubes, cubies.inverse(cubes)], axis=1).reshape(-1, 32)
+    origins = np.zeros(len(cubes), ORIGIN)
+    origins["spent"], origins["exact_state"] = spent, states
+    charges = np.rint(origins["spent"] * guide.scale + guide.start_charge[origins["exact_state"]])
+    origins["charge"], origins["state"] = charges - charges.min(), guide.start_state[origins["exact_state"]]
+    shared = np.zeros(SHARED_WORDS, np.int64)
+    shared[BEST] = below
+    limits = _finish_limits(search_tables().filters.radius)
+    return Job(starts, origins, -int(charges.min()), limits, shared, frames=3, both_ways=True)
+
+
+def exhaustive(job: Job) -> Job:
+    """The job that misses no shorter solution, with no other work than that."""
+    return job._replace(finish_limit=np.full_like(job.finish_limit, DEEPEST), both_ways=False)
+
+
+def read_log(work: Workspace, first: int, last: int) -> list[Found]:
+    rows = [work.log[number % LOG_ROWS] for number in range(max(first, last - LOG_ROWS // 2), last)]
+    return [
+        Found(int(row["cost"]), int(row["cube"]), tuple(MOVES[move] for move in row["moves"][: row["length"]].tolist()))
+        for row in rows
+    ]
+
+
+def run(
+    guide: Guide, job: Job, options: SearchOptions, deadline: float, *, needs_one: bool
+) -> Generator[Found, None, bool]:
+    """Yields improvements until the deadline, or past it while it `needs_one`. Returns whether the job is done."""
+    spaces = [new_workspace() for _ in range(max(1, options.threads))]
+    read, bound = [0] * len(spaces), int(job.shared[BEST])
+    workers = [threading.Thread(target=search, args=(search_tables(), guide, job, work)) for work in spaces]
+    try:
+        for worker in workers:
+            worker.start()
+        while not options.cancel.is_set():
+            left = deadline - time.monotonic()
+            running = [worker for worker in workers if worker.is_alive()]
+            if running and left <= 0 and (job.shared[BEST] < bound or not needs_one):
+                job.shared[STOP] = 1
+                for worker in running:
+                    worker.join()
+                running = []
+            logged = [int(work.counts[LOGGED]) for work in spaces]
+            yield from sorted((each for log in map(read_log, spaces, read, logged) for each in log), reverse=True)
+            read = logged
+            if not running:
+                return not job.shared[STOP]
+            running[0].join(min(max(deadline - time.monotonic(), 0.0002), POLL_SECONDS))
+        return False
+    finally:
+        job.shared[STOP] = 1
+        for worker in workers:
+            if worker.is_alive():
+                worker.join()
+
+
+def _improvements(
+    cubes: Cubes, spent: ArrayLike, states: ArrayLike | None, options: SearchOptions, bound: int | None, plain: bool
+) -> Generator[tuple[int, tuple[Move, ...]], None, None]:
+    costs = automaton_for(options)
+    prepare()
+    guide = guide_for(costs, search_tables().tails.length)
+    deadline = time.monotonic() + options.seconds
+    best = UNBOUNDED if bound is None else int(bound)
+    job = new_job(guide, cubes, spent, costs.start if states is None or options.costs is None else states, best)
+    if plain:
+        job = job._replace(frames=1, both_ways=False)
+    with closing(run(guide, job, options, deadline, needs_one=bound is None)) as found:
+        for cost, cube, moves in found:
+            if len(merged := simplify(moves)) < len(moves):
+                origin = job.origins[cube]
+                price = replace(costs, start=int(origin["exact_state"])).price(merged)
+                if price is not None and origin["spent"] + price <= cost:
+                    cost, moves = int(origin["spent"]) + price, merged
+            if cost < best:
+                best = cost
+                yield cube, moves
+
+
+def finish_many(
+    pieces: Array,
+    spent: ArrayLike,
+    options: SearchOptions,
+    *,
+    starts: ArrayLike | None = None,
+    bound: int | None = None,
+    plain: bool = False,
+) -> Iterator[tuple[int, tuple[Move, ...]]]:
+    """Searches many cubes as one, and yields a cube's number and its solution, ever cheaper with `spent` added.
+
+    A row of `pieces` is a legal cube's 8 corners, 8 twists, 12 edges and 12 flips. `starts` are the cubes' states in
+    `options.costs`. With a `bound`, only totals below it count, and the search ends on time even if it has none.
+    A `plain` solution is one phase 1 and one phase 2 about the U-D axis, as Kociemba first described.
+    """
+    if len(pieces):
+        cubes = cubies.from_pieces(*np.split(pieces, (8, 16, 28), axis=1))
+        yield from _improvements(cubes, spent, starts, options, bound, plain)
+
+
+def stream(state: str, options: SearchOptions) -> Iterator[tuple[Move, ...]]:
+    """Ever cheaper solutions of a normalised state. With a `max_length`, the search ends on time even with none."""
+    if is_solved(state):
+        yield ()
+        return
+    longest = options.max_length
+    bound = None if longest is None or options.costs is not None else min(longest + 1, UNBOUNDED)
+    with closing(_improvements(cubies.from_state(state)[None], 0, None, options, bound, plain=False)) as found:
+        for _, moves in found:
+            if longest is None or measure(moves, 3, options.metric) <= longest:
+                yield moves
