@@ -5,8 +5,7 @@ from typing import TypeVar
 
 from robot.config.errors import SettingError
 from robot.config.models import Machine
-from robot.mechanisms.families import mechanism_for
-from robot.mechanisms.graph import PoseGraph, origins
+from robot.mechanisms.graph import PoseGraph, graph_for, origins
 from robot.mechanisms.twists import AXES, THEN, UNDO, Twist, carried, split, twist_of
 from solver.cube import FACES, Move, facelet_name
 
@@ -15,7 +14,7 @@ Element = TypeVar("Element")
 
 def check_abilities(machine: Machine) -> None:
     """Raises `SettingError` with the reason if the machine cannot scan or solve its puzzle."""
-    graph = PoseGraph(mechanism_for(machine))
+    graph = graph_for(machine)
     orientations = _orientations(graph)
     _check_solving(graph, orientations)
     _check_scanning(graph, orientations)

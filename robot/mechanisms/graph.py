@@ -1,9 +1,11 @@
 """A mechanism as a graph: rest poses joined by legal steps."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from robot.config.models import Position
+from robot.config.models import Machine, Position
+from robot.mechanisms.families import mechanism_for
 from robot.mechanisms.mechanism import IllegalStepError, Mechanism, Pose, Step
 from robot.mechanisms.twists import ROTATIONS, Twist, split, twist_of
 from solver.cube import permutation, rotations
@@ -68,7 +70,7 @@ class PoseGraph:
         milliseconds, effort = max(1, round(effect.seconds * 1000)), len(step) + len(effect.moves)
         return Edge(source, self.number(pose | step), step, milliseconds, effort, twist, None if plain else rotation)
 
-    def steps_along(self, pose: Pose, edges: list[Edge]) -> list[Step]:
+    def steps_along(self, pose: Pose, edges: Iterable[Edge]) -> list[Step]:
         """The edges as steps from a real pose, whose endless joints may be whole periods from the reduced one's."""
         steps = []
         for edge in edges:
@@ -84,6 +86,18 @@ class PoseGraph:
     def visible(self, pose: int) -> frozenset[int]:
         """The facelets, in the machine's frame, that a picture in this pose shows."""
         return self._in_view - self.mechanism.covered(self.poses[pose])
+
+
+_recent: dict[str, PoseGraph] = {}
+
+
+def graph_for(machine: Machine) -> PoseGraph:
+    """Loading a machine and planning for it need the same graph, so the latest is kept."""
+    key = repr((machine.family, machine.size, machine.joints, machine.centres, sorted(machine.facelets_in_view())))
+    graph = _recent.get(key) or PoseGraph(mechanism_for(machine))
+    _recent.clear()
+    _recent[key] = graph
+    return graph
 
 
 @cache

@@ -1,0 +1,5 @@
+"""Plans motion for the fewest seconds, on any mechanism. docs/planner.md explains how."""
+
+from robot.planner.planner import Planner
+
+__all__ = ["Planner"]

@@ -1,0 +1,143 @@
+"""Every kind of motion that a job needs, as plans that have passed the machine's rules."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from robot.config import Machine
+from robot.mechanisms import Plan, Pose, Step, check_steps, mechanism_for
+from robot.mechanisms.graph import Edge, graph_for
+from robot.planner.travel import way_to
+from solver import methods
+from solver.cube import Move, size_of
+from solver.errors import InputError, JobError
+from solver.search import CostAutomaton, SearchOptions, available_cores
+
+if TYPE_CHECKING:
+    from robot.planner.automaton import Automata
+    from robot.planner.exact import ExactPlanner
+    from robot.planner.scanning import ScanPlanner
+
+SHORTEST_SEARCH_SECONDS, LONGEST_SEARCH_SECONDS = 0.02, 2.0
+SEARCH_SECONDS_PER_TURN_SECOND = {2: 20.0, 3: 0.6, 4: 4.0}
+"""By cube size: about where a longer search stops paying for itself in saved motion."""
+PLANNING_SECONDS = 0.003
+"""Kept back from the search, for turning its answer into steps."""
+
+
+class Planner:
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.mechanism = machine, mechanism_for(machine)
+        self._graph = graph_for(machine)
+
+    def prepare(self, method: str | None = None) -> None:
+        """Builds or loads every table and all compiled code, so that the first job is as quick as the rest."""
+        self.costs(self.mechanism.home)
+        self.carry_out([Move(self._exact.faces[0], 1)], self.mechanism.home)
+        methods.prepare(self.machine.size, method)
+
+    def carry_out(self, moves: Iterable[Move], pose: Pose) -> Plan:
+        """The fastest plan with the effect of the moves. The cube may end in any orientation."""
+        return self._plan(pose, self._exact.edges(moves, pose))
+
+    def seconds_for(self, moves: Iterable[Move], pose: Pose) -> float:
+        """How long `carry_out`'s plan would take."""
+        return self._exact.milliseconds(moves, pose) / 1000
+
+    def solve(
+        self,
+        state: str,
+        pose: Pose,
+        *,
+        seconds: float | None = None,
+        threads: int | None = None,
+        cancel: threading.Event | None = None,
+        method: str | None = None,
+        target: str | None = None,
+    ) -> tuple[tuple[Move, ...], Plan]:
+        """The solution with the fastest plan that the budget finds, for a state in the machine's frame."""
+        if size_of(state) != self.machine.size:
+            raise InputError(f"{self.machine.name} takes a {self.machine.puzzle}, and this cube has another size.")
+        budget = self.default_seconds(method) if seconds is None else seconds
+        steered = methods.method_name(self.machine.size, method) in ("auto", "kociemba") or self.machine.size == 2
+        options = SearchOptions(
+            seconds=max(0.0, budget - PLANNING_SECONDS) if budget >= 0 else budget,
+            threads=available_cores() if threads is None else threads,
+            costs=self.costs(pose) if steered else None,
+            cancel=cancel or threading.Event(),
+            faces=self._exact.faces if steered else SearchOptions.faces,
+        )
+        best: tuple[int, tuple[Move, ...]] | None = None
+        with closing(methods.stream(state, method, options, target)) as solutions:
+            for moves in solutions:
+                milliseconds = self._exact.milliseconds(moves, pose)
+                if best is None or milliseconds < best[0]:
+                    best = milliseconds, moves
+        if best is None and options.cancel.is_set():
+            raise JobError("The search was stopped before it had a solution.")
+        if best is None:
+            raise JobError(f"No solution was found in {budget:g} s. Allow more time, or use another method.")
+        return best[1], self.carry_out(best[1], pose)
+
+    def default_seconds(self, method: str | None = None) -> float:
+        """The search budget that suits the machine: the slower its turns, the more a longer search saves."""
+        size = self.machine.size
+        if methods.method_name(size, method) == "optimal" and size == 3:
+            return methods.default_seconds(size, method)
+        if self.machine.search_seconds is not None:
+            return self.machine.search_seconds
+        turns = [Move(face, turns) for turns in (1, 2, 3) for face in self._exact.faces]
+        budget = self.seconds_for(turns, self.mechanism.home) / len(turns) * SEARCH_SECONDS_PER_TURN_SECOND[size]
+        return round(min(max(budget, SHORTEST_SEARCH_SECONDS), LONGEST_SEARCH_SECONDS), 3)
+
+    def costs(self, pose: Pose) -> CostAutomaton:
+        """The machine's prices, in milliseconds, for a search that starts in this pose."""
+        return self._automata.starting_at(self._graph.number(pose))
+
+    @property
+    def prices_are_exact(self) -> bool:
+        """Whether `costs` gives each plan's true time, or an estimate."""
+        return self._automata.is_exact
+
+    def scan(self, pose: Pose) -> list[Plan]:
+        """The fastest rotations that show every sticker. Take a picture after each plan; a plan may be empty."""
+        plans = []
+        for edges in self._scanner.legs(self._graph.number(pose)):
+            plans.append(self._plan(pose, edges))
+            pose = plans[-1].end
+        return plans
+
+    def go_to(self, pose: Pose, goal: Pose) -> Plan:
+        """The fastest way to a pose, with no layer turned. An endless joint stops at any equivalent angle."""
+        return self._plan(pose, way_to(self._graph, pose, pose | goal))
+
+    def way_home(self) -> list[Step]:
+        """Absolute commands that are safe from every rest pose."""
+        return self.mechanism.way_home()
+
+    def _plan(self, pose: Pose, edges: Sequence[Edge]) -> Plan:
+        return check_steps(self.mechanism, pose, self._graph.steps_along(pose, edges))
+
+    # Each part loads on first use: homing needs neither Numba nor any table.
+
+    @cached_property
+    def _exact(self) -> ExactPlanner:
+        from robot.planner.exact import ExactPlanner
+
+        return ExactPlanner(self._graph)
+
+    @cached_property
+    def _automata(self) -> Automata:
+        from robot.planner.automaton import Automata
+
+        return Automata(self._exact)
+
+    @cached_property
+    def _scanner(self) -> ScanPlanner:
+        from robot.planner.scanning import ScanPlanner
+
+        return ScanPlanner(self._graph)

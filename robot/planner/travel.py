@@ -1,0 +1,58 @@
+"""Ways between poses that turn no layer. They may rotate the cube."""
+
+import heapq
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import count
+from typing import NamedTuple
+
+from robot.mechanisms import Pose
+from robot.mechanisms.graph import Edge, PoseGraph
+from robot.mechanisms.twists import THEN
+from solver.errors import JobError
+
+EFFORTS_PER_MILLISECOND = 1 << 20
+
+
+class Arrival(NamedTuple):
+    pose: int
+    rotation: int
+    weight: int
+    edges: tuple[Edge, ...]
+
+
+def weight_of(edge: Edge) -> int:
+    """Time first and effort second, as one number."""
+    return edge.milliseconds * EFFORTS_PER_MILLISECOND + edge.effort
+
+
+def arrivals(start: int, goals: Container[int], edges_from: Callable[[int], Iterable[Edge]]) -> Iterator[Arrival]:
+    """Fastest first, the ways to each goal pose with each rotation of the cube that pass no other goal."""
+    order = count()
+    queue = [(0, next(order), Arrival(start, 0, 0, ()))]
+    settled = set()
+    while queue:
+        here = heapq.heappop(queue)[-1]
+        if here[:2] in settled:
+            continue
+        settled.add(here[:2])
+        if here.pose in goals:
+            yield here
+            continue
+        for edge in edges_from(here.pose):
+            if edge.rotation is not None and (edge.target, THEN[here.rotation][edge.rotation]) not in settled:
+                weight = here.weight + weight_of(edge)
+                there = Arrival(edge.target, THEN[here.rotation][edge.rotation], weight, (*here.edges, edge))
+                heapq.heappush(queue, (weight, next(order), there))
+
+
+def way_to(graph: PoseGraph, start: Pose, goal: Pose) -> tuple[Edge, ...]:
+    end = graph.number(goal)
+
+    def edges_from(pose: int) -> list[Edge]:
+        # No family proposes every pose, so the goal is also tried directly.
+        direct = graph.edge(pose, graph.poses[end]) if end >= graph.reachable else None
+        return graph.edges(pose) + ([direct] if direct else [])
+
+    for arrival in arrivals(graph.number(start), {end}, edges_from):
+        return arrival.edges
+    raise JobError("The machine cannot reach that pose without dropping the cube or colliding.")
