@@ -51,6 +51,8 @@ class Reading:
     """Each face letter's nearest usual colour: white, red, green, yellow, orange or blue."""
     inferred: tuple[int, ...] = ()
     """Facelets that were hidden or outshone, and follow from the rest of the cube."""
+    contradicted: bool = False
+    """Whether the measured colours fit no legal cube, so that `state` is only the nearest one."""
 
     @classmethod
     def failed(cls, size: int, problem: str, doubtful: tuple[int, ...] = ()) -> "Reading":

@@ -2,6 +2,6 @@
 
 from vision.colours.doubt import SURE_MARGIN, read_costs
 from vision.colours.legal import LikelyCube, most_likely_cube
-from vision.colours.search import read_colours
+from vision.colours.search import prepare, read_colours
 
-__all__ = ["SURE_MARGIN", "LikelyCube", "most_likely_cube", "read_colours", "read_costs"]
+__all__ = ["SURE_MARGIN", "LikelyCube", "most_likely_cube", "prepare", "read_colours", "read_costs"]

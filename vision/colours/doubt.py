@@ -36,13 +36,15 @@ def judge(size: int, cube: LikelyCube, cost: Floats) -> Reading:
     unseen = cost.max(axis=1) - cheapest < 1.0
     doubtful = cube.margins < SURE_MARGIN
     problem = None
-    if cube.strain > _MOST_STRAIN:
+    strained = cube.strain > _MOST_STRAIN
+    contradicted = strained or bool(overruled.sum() > _MOST_OVERRULED_SHARE * (~unseen).sum())
+    if strained:
         doubtful |= overruled
         problem = (
             "The colours show a cube that cannot be solved, with a twisted corner, a flipped edge or two swapped "
             "pieces. Check the cube, and that it is held the right way round."
         )
-    elif overruled.sum() > _MOST_OVERRULED_SHARE * (~unseen).sum():
+    elif contradicted:
         doubtful |= overruled
         problem = (
             f"The colours of {name_stickers(size, _facelets(overruled))} fit no legal cube. "
@@ -58,6 +60,7 @@ def judge(size: int, cube: LikelyCube, cost: Floats) -> Reading:
         doubtful=_facelets(doubtful),
         problem=problem,
         margin=cube.margin,
+        contradicted=contradicted,
         inferred=_facelets((unseen | overruled) & ~doubtful),
     )
 

@@ -2,43 +2,48 @@
 
 A measured colour is a point: two coordinates of chroma and one of log brightness. Shade moves a point in brightness
 alone, and glare moves it straight towards white, so each paint has its own three axes (hue, saturation, brightness),
-with a spread and heavy tails along each. Each picture has a gain for every channel: its exposure and its cast.
+with a spread along each. Each picture has a gain for every channel: its exposure and its cast.
 """
 
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vision.colours.orbits import Floats
 from vision.colours.palette import USUAL_RGB
+from vision.colours.pricing import FREEDOM, price
 
 _CHROMA_AXES = np.array([[1, -1, 0], [1, 1, -2]]) / np.sqrt([[2], [6]])
-_BLACK_OFFSET = 3.0
-_PIXEL_NOISE = 2.0
-_DEGREES_OF_FREEDOM = 4.0
+_BLACK_OFFSET = 4.0
+"""Added to every channel, so that the chroma of black is grey and not noise."""
+_SENSOR_VARIANCE = 1.7**2 * np.array([1.0, 1.0, 3.0])
+# Spreads are standard deviations along hue, saturation and brightness.
 _FIRST_SPREAD = np.array([0.05, 0.12, 0.35])
 _USUAL_SPREAD = np.array([0.012, 0.03, 0.08])
 _LEAST_SPREAD = np.array([0.004, 0.006, 0.02])
-_EXPOSURE_SPREAD = 0.15
-_CAST_SPREAD = 0.04
 _NAMING_SPREAD = np.array([0.05, 0.05, 0.3])
-_REWEIGHTINGS = 3
+_EXPOSURE_SPREAD = 0.18
+_CAST_SPREAD = 0.04
+_REWEIGHTINGS = 2
+# A paint's spread leans on that of the whole scan, and that on the usual one, with the weight of this many samples.
+_POOLED_WEIGHT = 4.0
 _USUAL_WEIGHT = 2.0
-_POOLING = 6.0
-_STRAY_DENSITY = 0.003
+_SHIFTS = 18
+"""The unknowns are a shift of each paint along its three axes, then three log gains a picture."""
 
 
 def to_points(rgb: Floats) -> Floats:
     lifted = rgb + _BLACK_OFFSET
     total = lifted.sum(axis=1, keepdims=True)
-    return np.hstack([lifted / total @ _CHROMA_AXES.T, np.log(total)])
+    return np.concatenate([lifted / total @ _CHROMA_AXES.T, np.log(total)], axis=1)
 
 
 def _axes_of(paints: Floats) -> Floats:
     """By paint, the unit vectors along hue, saturation and brightness."""
     angle = np.arctan2(paints[:, 1], paints[:, 0])
-    axes = np.zeros((len(paints), 3, 3))
+    axes = np.zeros((6, 3, 3))
     axes[:, 0, 1] = axes[:, 1, 0] = np.cos(angle)
     axes[:, 1, 1] = np.sin(angle)
     axes[:, 0, 0] = -axes[:, 1, 1]
@@ -46,39 +51,44 @@ def _axes_of(paints: Floats) -> Floats:
     return axes
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+@cache
+def _prior(pictures: int) -> Floats:
+    """The precision of the unknowns. Paints are nearly free and gains are not, which is what keeps a solved cube, with
+    one colour a picture, from being explained by the light."""
+    prior = np.eye(_SHIFTS + 3 * pictures) * 0.1
+    gains = np.linalg.inv(_EXPOSURE_SPREAD**2 + _CAST_SPREAD**2 * np.eye(3))
+    prior[_SHIFTS:, _SHIFTS:] = np.kron(np.eye(pictures), gains)
+    return prior
+
+
+class Fit(NamedTuple):
     paints: Floats
     cost: Floats
-    """By sample and paint, in nats. Each sample is judged by a model that was fitted without it."""
+    """By sample and paint, in nats."""
     light_cost: float
+    """How unlikely the pictures' gains are."""
 
 
 class ColourModel:
     def __init__(self, rgb: Floats, picture: NDArray[np.integer]) -> None:
-        mean = rgb.mean(axis=0) + _BLACK_OFFSET
-        balance = USUAL_RGB.mean(axis=0) / mean
-        balance /= balance.mean()
-        balanced = rgb * balance
+        count = len(rgb)
+        # Every cube has its six colours in equal parts, so their mean gives the lamp's colour.
+        light = (rgb.sum(axis=0) + count * _BLACK_OFFSET) / (USUAL_RGB.sum(axis=0) * count / 6)
+        level = light.sum() / 3
+        balanced = rgb * (level / light)
         self.points = to_points(balanced)
-        self.usual = to_points(USUAL_RGB * (mean.mean() / USUAL_RGB.mean()))
+        self.usual = to_points(USUAL_RGB * level)
         total = np.exp(self.points[:, 2:])
-        self._noise = (_PIXEL_NOISE / total) ** 2 * np.array([1.0, 1.0, 3.0])
-        share = (balanced + _BLACK_OFFSET) / total
-        by_gain = np.empty((len(rgb), 3, 3))
-        by_gain[:, :2] = (_CHROMA_AXES - self.points[:, :2, None]) * share[:, None, :]
-        by_gain[:, 2] = share
-        numbers = np.unique(picture, return_inverse=True)[1]
-        pictures = int(numbers.max()) + 1
-        self._rows = np.arange(len(rgb))
-        gains = np.zeros((len(rgb), 3, pictures, 3))
-        gains[self._rows, :, numbers] = by_gain
-        self._by_gains = gains.reshape(len(rgb), 3, -1)
-        self._prior = np.zeros((18 + 3 * pictures,) * 2)
-        self._prior[:18, :18] = np.eye(18) * 0.1
-        self._prior[18:, 18:] = np.kron(
-            np.eye(pictures), np.linalg.inv(_EXPOSURE_SPREAD**2 + _CAST_SPREAD**2 * np.eye(3))
-        )
+        self._noise = _SENSOR_VARIANCE / total**2
+        by_gain = np.ones((count, 3, 3))
+        by_gain[:, :2] = _CHROMA_AXES - self.points[:, :2, None]
+        by_gain *= ((balanced + _BLACK_OFFSET) / total)[:, None, :]
+        pictures = sorted(set(picture.tolist()))
+        self._rows = np.arange(count)
+        by_gains = np.zeros((count, 3, len(pictures), 3))
+        by_gains[self._rows, :, np.searchsorted(pictures, picture)] = by_gain
+        self._by_gains = by_gains.reshape(count, 3, -1)
+        self._prior = _prior(len(pictures))
 
     def tightest_groups(self) -> Floats:
         """Six paints from the samples alone: the tightest sixth of them, then the tightest sixth of the rest..."""
@@ -87,10 +97,10 @@ class ColourModel:
         left = np.arange(len(points))
         paints = self.usual.copy()
         for paint in range(min(6, len(points))):
-            among = distance[np.ix_(left, left)]
+            among = distance[left][:, left]
             groups = np.argsort(among, axis=1)[:, : max(1, len(points) // 6)]
             tightest = groups[np.take_along_axis(among, groups, axis=1).sum(axis=1).argmin()]
-            paints[paint] = np.median(points[left[tightest]], axis=0)
+            paints[paint] = points[left[tightest]].mean(axis=0)
             left = np.delete(left, tightest)
         return paints
 
@@ -101,45 +111,46 @@ class ColourModel:
         return costs
 
     def guess(self, paints: Floats) -> Fit:
-        offsets = np.einsum("pij,npj->npi", _axes_of(paints), self.points[:, None] - paints)
-        return Fit(paints, _cost(offsets, _FIRST_SPREAD**2 + self._noise[:, None]), 0.0)
+        """Costs from a rough idea of the paints."""
+        spread = np.full((6, 3), _FIRST_SPREAD**2)
+        return Fit(paints, self._price(self.points, paints, spread, np.zeros((len(self.points), _SHIFTS))), 0.0)
 
-    def fit(self, labels: NDArray[np.intp], before: Fit) -> Fit:
+    def fit(self, labels: NDArray[np.intp], before: Floats) -> Fit:
+        """Costs if each sample is of the paint that `labels` says, by reweighted least squares.
+
+        Each sample is priced by the fit to all the others: a model that has seen a wrong label would defend it. A paint
+        with no sample stays where it was `before`.
+        """
         count = len(labels)
-        member = np.eye(6)[labels]
-        members = member.sum(axis=0)[:, None]
-        paints = (member.T @ self.points + 0.01 * before.paints) / (members + 0.01)
+        member = (labels == np.arange(6)[:, None]).astype(np.float64)
+        members = member.sum(axis=1, keepdims=True)
+        paints = (member @ self.points + 0.01 * before) / (members + 0.01)
         axes = _axes_of(paints)
-        design = np.zeros((count, 3, 6, 3))
-        design[self._rows, :, labels] = np.eye(3)
-        design = np.concatenate([design.reshape(count, 3, 18), axes[labels] @ self._by_gains], axis=2).reshape(
-            3 * count, -1
-        )
+        by_shifts = np.eye(_SHIFTS).reshape(6, 3, _SHIFTS)[labels]
+        design = np.concatenate([by_shifts, axes[labels] @ self._by_gains], axis=2).reshape(3 * count, -1)
         target = (axes[labels] @ (self.points - paints[labels])[:, :, None]).ravel()
         left_out = target.reshape(count, 3)
-        spread = np.tile(np.maximum(np.median(np.abs(left_out), axis=0), _LEAST_SPREAD) ** 2, (6, 1))
+        own_spread = np.maximum(np.sort(np.abs(left_out), axis=0)[count // 2], _LEAST_SPREAD) ** 2
         for _ in range(_REWEIGHTINGS):
-            variance = spread[labels] + self._noise
-            weight = ((_DEGREES_OF_FREEDOM + 1) / (_DEGREES_OF_FREEDOM * variance + left_out**2)).ravel()
+            variance = own_spread + self._noise
+            weight = ((FREEDOM + 1) / (FREEDOM * variance + left_out**2)).ravel()
             influence = design @ np.linalg.inv((design.T * weight) @ design + self._prior)
             solution = (weight * target) @ influence
-            leverage = np.einsum("ij,ij->i", influence, design) * weight
+            leverage = np.vecdot(influence, design) * weight
             left_out = ((target - design @ solution) / (1 - leverage)).reshape(count, 3)
-            squares = left_out**2 * (_DEGREES_OF_FREEDOM + 1) / (_DEGREES_OF_FREEDOM + left_out**2 / variance)
-            squares *= spread[labels] / variance
+            squares = left_out**2
+            squares *= (FREEDOM + 1) * own_spread / (FREEDOM * variance + squares)
             pooled = (squares.sum(axis=0) + _USUAL_WEIGHT * _USUAL_SPREAD**2) / (count + _USUAL_WEIGHT)
-            spread = (member.T @ squares + _POOLING * pooled) / (members + _POOLING) + _LEAST_SPREAD**2
-        without = solution - np.einsum(
-            "nip,ni->np", influence.reshape(count, 3, -1), weight.reshape(count, 3) * left_out
-        )
-        corrected = self.points - (self._by_gains @ without[:, 18:, None])[:, :, 0]
-        offsets = np.einsum("pij,npj->npi", axes, corrected[:, None] - paints) - without[:, :18].reshape(count, 6, 3)
-        paints = paints + np.einsum("pij,pi->pj", axes, solution[:18].reshape(6, 3))
-        return Fit(paints, _cost(offsets, spread + self._noise[:, None]), float(solution @ self._prior @ solution) / 2)
+            spread = (member @ squares + _POOLED_WEIGHT * pooled) / (members + _POOLED_WEIGHT) + _LEAST_SPREAD**2
+            own_spread = spread[labels]
+        pull = (weight * left_out.ravel()).reshape(count, 1, 3) @ influence.reshape(count, 3, -1)
+        without = solution - pull[:, 0]
+        evenly_lit = self.points - (self._by_gains @ without[:, _SHIFTS:, None])[:, :, 0]
+        cost = self._price(evenly_lit, paints, spread, without[:, :_SHIFTS].copy())
+        shifted = paints + (solution[:_SHIFTS].reshape(6, 1, 3) @ axes)[:, 0]
+        return Fit(shifted, cost, float(solution @ self._prior @ solution) / 2)
 
-
-def _cost(offsets: Floats, variance: Floats) -> Floats:
-    tails = (1 + offsets**2 / (_DEGREES_OF_FREEDOM * variance)).prod(axis=2)
-    density = 0.375**3 * tails ** (-(_DEGREES_OF_FREEDOM + 1) / 2) / np.sqrt(variance.prod(axis=2))
-    cost: Floats = -np.log(density + _STRAY_DENSITY)
-    return cost
+    def _price(self, points: Floats, paints: Floats, spread: Floats, shifts: Floats) -> Floats:
+        cost = np.empty((len(points), 6))
+        price(np.ascontiguousarray(points), np.ascontiguousarray(self._noise), paints, spread, shifts, cost)
+        return cost

@@ -80,11 +80,12 @@ _SUMS = {turns: _sums_of_totals(turns) for turns in (2, 3)}
 
 
 class TwistingPieces:
-    """Corners or edges. Costs are counted above those of each slot's cheapest placement."""
+    """Corners or edges. Costs are counted above a floor that no filling goes below."""
 
     def __init__(self, cost: Floats, limit: float) -> None:
-        cheapest = cost.min(axis=(1, 2), keepdims=True)
-        self._cost = np.ascontiguousarray(cost - cheapest)
+        # Every slot and every piece is used once, so neither subtraction changes which filling is best.
+        cost = cost - cost.min(axis=(1, 2), keepdims=True)
+        self._cost = np.ascontiguousarray(cost - cost.min(axis=(0, 2), keepdims=True))
         self._turns = cost.shape[2]
         self._table = np.full((1 << len(cost), 2 * self._turns), np.inf)
         self._table[0, 0] = 0.0

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.cube import permutation, rotations
+from solver.jit import kernel
 from vision.colours.legal import Indices, LikelyCube, most_likely_cube, piece_kinds
 from vision.colours.orbits import Floats
 
@@ -39,47 +40,72 @@ def letterings() -> Indices:
 
 
 @cache
-def _colourings(size: int, name: str) -> Indices:
-    """By scheme, every way that a piece of this kind can look, as a number in base 6."""
-    letters = piece_kinds(size)[name].letters
-    stickers = letters.shape[2]
-    return letterings()[:, 0][:, letters.reshape(-1, stickers)] @ 6 ** np.arange(stickers)
+def _looks(size: int, name: str) -> Indices:
+    """By scheme, piece, turn and sticker, the paint."""
+    return np.ascontiguousarray(letterings()[:, 0][:, piece_kinds(size)[name].letters])
 
 
-def _least_costs(size: int, cost: Floats) -> Floats:
-    """By scheme, the cost if every slot could have the piece that suits it best."""
-    least = np.zeros(len(letterings()))
+@kernel
+def _add_bounds(cost: Floats, looks: Indices, least_by_piece: Floats, row: Floats, bounds: Floats) -> None:
+    """Add, for each scheme, a cost that no placing of these pieces goes below, given `cost[slot, sticker, paint]`."""
+    schemes, pieces, turns, stickers = looks.shape
+    for scheme in range(schemes):
+        for slot in range(pieces):
+            least = np.inf
+            for piece in range(pieces):
+                row[piece] = np.inf
+                for turn in range(turns):
+                    total = 0.0
+                    for sticker in range(stickers):
+                        total += cost[slot, sticker, looks[scheme, piece, turn, sticker]]
+                    row[piece] = total if total < row[piece] else row[piece]
+                least = row[piece] if row[piece] < least else least
+            bounds[scheme] += least
+            # Each slot has taken its favourite, but each piece must also go somewhere.
+            for piece in range(pieces):
+                if slot == 0 or row[piece] - least < least_by_piece[piece]:
+                    least_by_piece[piece] = row[piece] - least
+        for piece in range(pieces):
+            bounds[scheme] += least_by_piece[piece]
+
+
+def _bounds_by_scheme(size: int, cost: Floats) -> Floats:
+    bounds = np.zeros(len(letterings()))
     for name, kind in piece_kinds(size).items():
-        looks = cost[kind.slots[:, 0]]
-        for facelets in kind.slots.T[1:]:
-            looks = (cost[facelets][:, :, None] + looks[:, None, :]).reshape(len(facelets), -1)
-        least += looks[:, _colourings(size, name)].min(axis=2).sum(axis=0)
-    return least
+        pieces = len(kind.slots)
+        _add_bounds(
+            np.ascontiguousarray(cost[kind.slots]), _looks(size, name), np.empty(pieces), np.empty(pieces), bounds
+        )
+    return bounds
 
 
 def best_lettered_cube(size: int, cost: Floats, margin_cap: float, tries: int) -> LetteredCube:
     """The most likely legal cube in any colour scheme, for `cost[facelet, paint]`. Other schemes count as rivals."""
-    bounds = _least_costs(size, cost)
-    if size == 3:
-        candidates = letterings().reshape(-1, 6)
-        bounds = bounds.repeat(24) + cost[4::9][_LETTERS, candidates].sum(axis=1)
-    else:
-        candidates = letterings()[:, 0]
+    by_scheme = _bounds_by_scheme(size, cost)
+    # The orientation of a scheme matters only where there are fixed centres to match.
+    centres = cost[4::9][_LETTERS, letterings()].sum(axis=2) if size == 3 else np.zeros((len(by_scheme), 1))
+    untried = centres.copy()
     found: list[LetteredCube] = []
     least = np.inf
-    for index in np.argsort(bounds)[:tries]:
-        if bounds[index] >= least + margin_cap:
+    for _ in range(tries):
+        bounds = by_scheme[:, None] + untried
+        scheme, orientation = divmod(int(bounds.argmin()), bounds.shape[1])
+        if bounds[scheme, orientation] >= least + margin_cap:
             break
-        lettering = candidates[index]
-        found.append(LetteredCube(most_likely_cube(size, cost[:, lettering], 0 if found else margin_cap), lettering))
-        least = min(least, found[-1].cube.cost)
+        lettering = letterings()[scheme, orientation]
+        cube = most_likely_cube(size, cost[:, lettering], 0 if found else margin_cap)
+        found.append(LetteredCube(cube, lettering))
+        least = min(least, cube.cost)
+        untried[scheme, orientation] = np.inf
+        by_scheme[scheme] = cube.cost - cube.strain - centres[scheme, orientation]
     best = min(found, key=lambda each: each.cube.cost)
     if not margin_cap:
         return best
     cube = best.cube if best is found[0] else most_likely_cube(size, cost[:, best.lettering], margin_cap)
     best = LetteredCube(cube, best.lettering)
     for rival in found:
-        best = with_rival(best, rival, rival.cube.cost - least)
+        if rival.lettering is not best.lettering:
+            best = with_rival(best, rival, rival.cube.cost - least)
     return best
 
 

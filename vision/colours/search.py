@@ -8,19 +8,20 @@ import numpy as np
 
 from solver.cube import FACES
 from vision.colours.doubt import judge
-from vision.colours.legal import MARGIN_CAP, Indices, check_size
+from vision.colours.legal import Indices, check_size
 from vision.colours.model import ColourModel, Fit
 from vision.colours.orbits import Floats
-from vision.colours.palette import USUAL_NAMES, usual_colours_of
+from vision.colours.palette import USUAL_NAMES, USUAL_RGB, usual_colours_of
 from vision.colours.schemes import LetteredCube, best_lettered_cube, letterings, upright, with_rival
 from vision.colours.unreadable import refusal
 from vision.reading import Reading, Samples
 
 _MOST_ROUNDS = 6
-_SCHEMES_A_ROUND = 3
-_SCHEMES_AT_LAST = 30
-_CLEAR_MARGIN = 12.0
+_SCHEMES_A_ROUND = 2
+_SCHEMES_AT_LAST = 12
+_CLEAR_MARGIN = 8.0
 """A first answer this clear is not searched for again from other starts."""
+_MARGIN_CAP = 12.0
 _LETTERS = np.arange(6)
 
 
@@ -35,6 +36,12 @@ class _Answer(NamedTuple):
         return self.best.cube.cost + self.fit.light_cost
 
 
+def _pattern(paints: Indices) -> bytes:
+    """The same for two cubes that differ only in how their paints are numbered."""
+    first_of_paint: Indices = (paints == _LETTERS[:, None]).argmax(axis=1)
+    return first_of_paint[paints].tobytes()
+
+
 class _Search:
     def __init__(self, size: int, samples: Samples, centres: Mapping[str, str] | None) -> None:
         self.size = size
@@ -43,6 +50,8 @@ class _Search:
         looks = np.bincount(self.facelet, minlength=6 * size * size)
         # Several looks at one sticker share its faults, so they count for less than their number.
         self._gather = (np.arange(len(looks))[:, None] == self.facelet) / np.sqrt(np.maximum(looks, 1))[:, None]
+        self._seen = looks > 0
+        self._settled: dict[bytes, _Answer] = {}
         self.named = usual_colours_of(centres) if centres else list(_LETTERS)
         self.hidden_centres = np.flatnonzero(looks[4::9] == 0) if size == 3 and centres else _LETTERS[:0]
 
@@ -60,31 +69,43 @@ class _Search:
         if self.size == 3 and all(len(points) for points in centres):
             yield self.model.guess(np.array([points.mean(axis=0) for points in centres]))
 
-    def settle(self, fit: Fit, paints: Indices | None = None) -> _Answer:
+    def first_paints(self, start: Fit) -> Indices:
+        cost = self.costs(start)
+        nearest: Indices = cost.argmin(axis=1)
+        if np.bincount(nearest[self._seen]).max() <= self.size**2:
+            return nearest  # nothing speaks against them, so spare the search for a legal cube
+        return best_lettered_cube(self.size, cost, 0, _SCHEMES_A_ROUND).paints
+
+    def settle(self, fit: Fit, paints: Indices) -> _Answer:
+        """Fit the colours to these facelets' paints, read the cube in those colours, and repeat until it stays."""
         tried: set[bytes] = set()
-        if paints is None:
-            paints = best_lettered_cube(self.size, self.costs(fit), 0, _SCHEMES_A_ROUND).paints
+        pattern = _pattern(paints[self.facelet])
         while True:
-            tried.add(paints.tobytes())
-            fit = self.model.fit(paints[self.facelet], fit)
+            if known := self._settled.get(pattern):
+                return known
+            tried.add(pattern)
+            fit = self.model.fit(paints[self.facelet], fit.paints)
             cost = self.costs(fit)
-            best = best_lettered_cube(self.size, cost, MARGIN_CAP, _SCHEMES_AT_LAST)
+            best = best_lettered_cube(self.size, cost, _MARGIN_CAP, _SCHEMES_AT_LAST)
             paints = best.paints
-            if paints.tobytes() in tried or len(tried) == _MOST_ROUNDS:
-                return _Answer(best, fit, cost)
+            pattern = _pattern(paints[self.facelet])
+            if pattern in tried or len(tried) == _MOST_ROUNDS:
+                answer = _Answer(best, fit, cost)
+                self._settled.update(dict.fromkeys(tried, answer))
+                return answer
 
     def runner_up(self, answer: _Answer) -> Indices:
         """The paints of the best cube that differs at the least certain sticker."""
         weakest = answer.best.cube.margins.argmin()
         cost = answer.cost.copy()
-        cost[weakest, answer.best.paints[weakest]] += 10 * MARGIN_CAP
+        cost[weakest, answer.best.paints[weakest]] += 1000
         return best_lettered_cube(self.size, cost, 0, _SCHEMES_A_ROUND).paints
 
-    def run(self) -> _Answer:
+    def run(self, quick: bool) -> _Answer:
         answers = []
         for start in self.starts():
-            answers.append(self.settle(start))
-            if answers[0].best.cube.margin >= _CLEAR_MARGIN:
+            answers.append(self.settle(start, self.first_paints(start)))
+            if quick or answers[0].best.cube.margin >= _CLEAR_MARGIN:
                 return answers[0]
         # Colours fitted to one cube flatter it. Give its closest rival colours of its own.
         leader = min(answers, key=lambda answer: answer.score)
@@ -96,11 +117,14 @@ class _Search:
         return leader._replace(best=best)
 
 
-def read_colours(size: int, samples: Samples, *, centres: Mapping[str, str] | None = None) -> Reading:
+def read_colours(
+    size: int, samples: Samples, *, centres: Mapping[str, str] | None = None, quick: bool = False
+) -> Reading:
     """The most likely legal cube, in any six colours and any scheme.
 
     A 3x3x3's letters follow its centres, and `centres` names the colour of any that no camera sees. An even cube is
     lettered with the colours in `centres`, or else with white as U and green as F, as far as its scheme allows.
+    A `quick` reading tries one start only, for sifting many guesses.
     """
     check_size(size)
     if len(samples.facelet) and not 0 <= samples.facelet.min() <= samples.facelet.max() < 6 * size * size:
@@ -110,7 +134,7 @@ def read_colours(size: int, samples: Samples, *, centres: Mapping[str, str] | No
     if refused := refusal(size, samples):
         return refused
     search = _Search(size, samples, centres)
-    best, fit, cost = search.run()
+    best, fit, cost = search.run(quick)
     naming_costs = search.model.naming_costs(fit.paints)
     if size != 3:
         best = upright(best, naming_costs[search.named])
@@ -147,3 +171,8 @@ def _warnings(samples: Samples) -> tuple[str, ...]:
     if samples.rgb.max(axis=1).mean() < 45:
         return ("The pictures are very dark. Lengthen the exposure or add light.",)
     return ()
+
+
+def prepare() -> None:
+    """Compile or load the search now, so that the first scan is as quick as the rest."""
+    read_colours(3, Samples.face_by_face(USUAL_RGB.repeat(9, axis=0)))

@@ -1,0 +1,1 @@
+"""Reading a cube from six photographs, one a face, with no set-up."""

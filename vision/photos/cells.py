@@ -1,0 +1,60 @@
+"""Smooth, compact patches of a picture, any of which may be a sticker."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from vision.photos.edges import Floats, Image
+
+_EDGE_LEVELS = (4, 7, 12, 20, 34, 58)
+"""No one level suits both a faint seam and a noisy sticker, so patches are sought below each."""
+_LEAST_AREA_PIXELS = 36
+_LEAST_COMPACTNESS = 0.93
+"""Area over what a parallelogram with the same second moments has: 1 for those, 1.05 for a disc, 0.87 for a triangle."""
+_MOST_ELONGATION = 2.0
+_MOST_CELLS = 250
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+class Cells(NamedTuple):
+    centres: Floats
+    sides: Floats
+    """The square root of the area."""
+    shapes: Floats
+    """Second moments, as matrices of determinant 1: how a square was stretched to give this patch."""
+
+
+def find_cells(edges: Image) -> Cells:
+    found = []
+    for level in _EDGE_LEVELS:
+        smooth = cv2.threshold(edges, level, 255, cv2.THRESH_BINARY_INV)[1]
+        # Opening cuts the narrow leaks through which a sticker joins its neighbour.
+        outlines = cv2.findContours(
+            cv2.morphologyEx(smooth, cv2.MORPH_OPEN, _SQUARE), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+        )[0]
+        for outline in outlines:
+            # Holes run the other way round. Leaving them out keeps a sticker whole around its logo.
+            area = -cv2.contourArea(outline, oriented=True)
+            if _LEAST_AREA_PIXELS <= area <= edges.size / 3.5 and (cell := _measure(cv2.moments(outline))):
+                found.append(cell)
+    table = _without_repeats(np.array(found).reshape(-1, 6))
+    return Cells(table[:, :2], table[:, 2], table[:, [3, 4, 4, 5]].reshape(-1, 2, 2))
+
+
+def _measure(moments: dict[str, float]) -> tuple[float, ...] | None:
+    area, xx, xy, yy = moments["m00"], moments["mu20"], moments["mu11"], moments["mu02"]
+    norm = math.sqrt(max(xx * yy - xy * xy, 1e-9))
+    if area * area < _LEAST_COMPACTNESS * 12 * norm or (xx + yy) / norm > _MOST_ELONGATION + 1 / _MOST_ELONGATION:
+        return None
+    # The edge itself takes a rim of about a pixel and a half from every patch.
+    return moments["m10"] / area, moments["m01"] / area, math.sqrt(area) + 3, xx / norm, xy / norm, yy / norm
+
+
+def _without_repeats(table: Floats) -> Floats:
+    """Of the patches that several levels found at one place, the largest."""
+    table = table[np.argsort(-table[:, 2])[: 3 * _MOST_CELLS]]
+    places, sides = table[:, 0] + 1j * table[:, 1], table[:, 2]
+    repeats = (np.abs(places[:, None] - places) < 0.25 * sides[:, None]) & (sides > 0.7 * sides[:, None])
+    return table[~np.triu(repeats, 1).any(axis=0)][:_MOST_CELLS]

@@ -1,0 +1,52 @@
+"""A photograph prepared for finding the cube: small, evenly exposed, and with the strength of its edges."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+"""Rows, columns and, for colour, OpenCV's blue, green and red."""
+Floats = NDArray[np.float64]
+
+_SQUARE = np.ones((3, 3), np.uint8)
+_GREATEST_GAIN = 8.0
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeMap:
+    colour: Image
+    edges: Image
+    """The largest change of any channel around each pixel. It shows thin seams as well as steps."""
+    scale: float
+    """Its pixels for one of the photograph's."""
+
+
+def shrunk(image: Image, scale: float) -> Image:
+    if scale >= 1:
+        return image
+    size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
+    # Averaging by a whole factor is several times quicker than by a fraction.
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
+        image = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_LINEAR), np.uint8)
+
+
+def brightest_channel(image: Image) -> Image:
+    blue, green, red = cv2.split(image)
+    return np.asarray(cv2.max(cv2.max(blue, green), red), np.uint8)
+
+
+def edge_map(image: Image, pixels: int, blur_pixels: float) -> EdgeMap:
+    """`image` at about that many pixels, unless it has fewer."""
+    scale = min(1.0, (pixels / (image.shape[0] * image.shape[1])) ** 0.5)
+    small = cv2.GaussianBlur(shrunk(image, scale), (0, 0), blur_pixels)
+    levels = np.sort(small[::4, ::4], axis=None)
+    gain = min(255 / max(float(levels[-1 - len(levels) // 200]), 1.0), _GREATEST_GAIN)
+    # Lifting the shadows gives a dark blue sticker on black plastic an edge like any other.
+    curve = np.sqrt(np.arange(256) * gain + 12) - np.sqrt(12)
+    colour = np.asarray(cv2.LUT(small, (curve * 19).clip(0, 255).astype(np.uint8)), np.uint8)
+    changes = np.asarray(cv2.morphologyEx(colour, cv2.MORPH_GRADIENT, _SQUARE), np.uint8)
+    return EdgeMap(colour, brightest_channel(changes), scale)

@@ -1,0 +1,138 @@
+"""Finding and decoding the six photographs in a folder."""
+
+import itertools
+import re
+import struct
+import unicodedata
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from solver.cube import FACES
+from solver.errors import InputError, quoted
+from vision.photos.edges import Image, shrunk
+
+SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png")
+_OTHER_SUFFIXES = (".heic", ".heif", ".avif", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".dng")
+MAX_FILE_BYTES = 100_000_000
+MAX_JPEG_MEGAPIXELS = 210
+MAX_PNG_MEGAPIXELS = 70
+_MAX_FOLDER_ENTRIES = 5000
+_KEPT_SIDE_PIXELS = 1000
+_FACE_WORDS = {face.lower(): face for face in FACES} | {
+    "up": "U", "top": "U", "right": "R", "front": "F",
+    "down": "D", "bottom": "D", "left": "L", "back": "B",
+}
+_JPEG_REDUCTIONS = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+_JPEG_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_NAMING = "Name the pictures U, R, F, D, L and B, such as U.jpg or cube-front.png."
+
+
+def face_in_name(path: Path) -> str | None:
+    """The face that the last fitting word of a file's name gives."""
+    stem = unicodedata.normalize("NFKC", path.stem)
+    # Scripts without capitals also do without spaces, so only letters that have a case make up a word.
+    runs = itertools.groupby(stem, key=lambda letter: letter.lower() != letter.upper())
+    words = [part for cased, run in runs if cased for part in re.split(r"(?<=[a-z]{2})(?=[A-Z])", "".join(run))]
+    return next((_FACE_WORDS[word.lower()] for word in reversed(words) if word.lower() in _FACE_WORDS), None)
+
+
+def _in_counting_order(path: Path) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part.casefold() for part in re.split(r"(\d+)", path.stem)]
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    try:
+        entries = list(itertools.islice(folder.iterdir(), _MAX_FOLDER_ENTRIES + 1))
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror}. Check its permissions.") from None
+    if len(entries) > _MAX_FOLDER_ENTRIES:
+        raise InputError(f"{folder} has over {_MAX_FOLDER_ENTRIES:,} files. Put the six pictures in their own folder.")
+    return sorted((path for path in entries if not path.name.startswith(".")), key=_in_counting_order)
+
+
+def find_faces(folder: Path) -> tuple[dict[str, Path | InputError], tuple[str, ...]]:
+    """Each face's file, or what is wrong with it; and warnings."""
+    files = _visible_files(folder)
+    pictures = [path for path in files if path.suffix.lower() in SUFFIXES]
+    others = [path for path in files if path.suffix.lower() in _OTHER_SUFFIXES]
+    if not pictures:
+        if others:
+            raise _other_format(others[0])
+        raise InputError(f"{folder} has no JPEG or PNG pictures. Name a folder with one picture of each face.")
+    by_face = {face: [path for path in pictures if face_in_name(path) == face] for face in FACES}
+    if not any(by_face.values()):
+        if len(pictures) != 6:
+            raise InputError(f"{folder} has {len(pictures)} pictures, and none is named for a face. {_NAMING}")
+        order = ", ".join(f"{face} {path.name}" for face, path in zip(FACES, pictures, strict=True))
+        return dict(zip(FACES, pictures, strict=True)), (
+            f"The pictures were taken in the order of their names: {order}.",
+        )
+    return {face: _only_picture(face, paths, others) for face, paths in by_face.items()}, ()
+
+
+def _only_picture(face: str, paths: list[Path], others: list[Path]) -> Path | InputError:
+    if len(paths) == 1:
+        return paths[0]
+    if paths:
+        names = " and ".join(quoted(path.name) for path in paths[:3])
+        return InputError(f"Face {face} has more than one picture: {names}. Keep one.")
+    if other := next((path for path in others if face_in_name(path) == face), None):
+        return _other_format(other)
+    return InputError(f"Face {face} has no picture. Add one, named {face}.jpg or {face}.png.")
+
+
+def _other_format(path: Path) -> InputError:
+    return InputError(f"{quoted(path.name)} is in a format that cannot be read. Export it as JPEG or PNG.")
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int]:
+    offset = 2
+    for _ in range(10_000):
+        if offset + 9 > len(data) or data[offset] != 0xFF:
+            break
+        if data[offset + 1] in _JPEG_FRAME_MARKERS:
+            height, width = struct.unpack_from(">HH", data, offset + 5)
+            return width, height
+        is_padding = data[offset + 1] == 0xFF
+        offset += 1 if is_padding else 2 + int.from_bytes(data[offset + 2 : offset + 4])
+    return 0, 0
+
+
+def _read_bytes(path: Path, name: str) -> bytes:
+    try:
+        if not path.is_file():
+            raise InputError(f"{name} is not a file. Put the picture in its place.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{name} is larger than the limit of {MAX_FILE_BYTES:,} bytes. Save a smaller copy.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}. Check its permissions.") from None
+
+
+def load_photograph(path: Path, face: str) -> Image:
+    """The picture upright, as its EXIF data says, and no larger than reading a cube needs."""
+    name = f"{quoted(path.name)} (face {face})"
+    data = _read_bytes(path, name)
+    flags = cv2.IMREAD_COLOR
+    if data.startswith(b"\xff\xd8"):
+        (width, height), limit = _jpeg_size(data), MAX_JPEG_MEGAPIXELS
+        # A JPEG decodes several times faster at a fraction of its size.
+        fitting = (flag for by, flag in _JPEG_REDUCTIONS.items() if max(width, height) >= by * _KEPT_SIDE_PIXELS / 2)
+        flags = next(fitting, flags)
+    elif data.startswith(b"\x89PNG") and len(data) >= 24:
+        (width, height), limit = struct.unpack_from(">II", data, 16), MAX_PNG_MEGAPIXELS
+    else:
+        raise InputError(f"{name} is not a JPEG or PNG picture, whatever its name says. Export it as one.")
+    if width * height > limit * 1e6:
+        raise InputError(
+            f"{name} has {width} x {height} pixels, and the limit is {limit} million. Save a smaller copy."
+        )
+    try:
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if width * height else None
+    except cv2.error:
+        image = None
+    if image is None:
+        raise InputError(f"{name} is damaged or cut short. Copy it from the camera again.")
+    return shrunk(np.asarray(image, np.uint8), _KEPT_SIDE_PIXELS / max(image.shape))

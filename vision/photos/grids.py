@@ -1,0 +1,92 @@
+"""The best grid of each size in one picture."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from vision.photos.cells import find_cells
+from vision.photos.edges import EdgeMap, Floats
+from vision.photos.evidence import STEPS, sticker_scores
+from vision.photos.lattices import Lattice, find_lattices, project, shifted
+
+GRID_SIZES = (2, 3, 4, 5)
+"""A grid of 5 is sought only to tell a larger cube from a part of it."""
+_MOST_CELLS_TO_SLIDE_OVER = 2500
+_PATCH_SCORE = 0.7
+"""What a patch found at a place adds to its score. A place without one loses half as much."""
+
+
+class Grid(NamedTuple):
+    size: int
+    homography: Floats
+    """From column and row to the photograph's pixels. The top left sticker's centre is (0, 0)."""
+    score: float
+    """The sum of its stickers' scores."""
+
+    @property
+    def quality(self) -> float:
+        return self.score / self.size**2
+
+    def points(self, offsets: Floats) -> Floats:
+        """By sticker and offset from its centre, in cells, the pixel."""
+        row, column = np.divmod(np.arange(self.size**2), self.size)
+        return project(self.homography, np.stack([column, row], axis=1)[:, None] + offsets)
+
+
+def _magnified(homography: Floats, factor: float) -> Floats:
+    return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]]) @ homography
+
+
+def find_grids(picture: EdgeMap) -> dict[int, Grid]:
+    best: dict[int, Grid] = {}
+    for lattice in find_lattices(find_cells(picture.edges)):
+        if best and len(lattice.places) * 4 < max(grid.score for grid in best.values()):
+            break  # the rest have too few patches to overtake
+        for grid in _grids_on(picture, lattice):
+            if grid.size not in best or grid.score > best[grid.size].score:
+                best[grid.size] = grid
+    return best
+
+
+def slide_grid(picture: EdgeMap, size: int, homography: Floats) -> Grid | None:
+    """The best place anywhere in the picture for a grid of this shape. It needs no patches, so it suits poor pictures."""
+    small = _magnified(homography, picture.scale)
+    # Perspective holds only near where it was measured, so slide the parallelogram that fits the grid's middle.
+    middle, right, below = project(small, (size - 1) / 2 + np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]))
+    flat = np.vstack([np.stack([right - middle, below - middle, middle], axis=1), [0.0, 0.0, 1.0]])
+    height, width = picture.edges.shape
+    corners = project(np.linalg.inv(flat), np.array([[0, 0], [width, 0], [0, height], [width, height]], np.float64))
+    low = corners.min(axis=0) + 0.25
+    columns, rows = np.ceil(corners.max(axis=0) - low + 0.75).astype(int).tolist()
+    if min(columns, rows) < size or columns * rows > _MOST_CELLS_TO_SLIDE_OVER:
+        return None
+    flat = shifted(flat, *low)
+    scores = sticker_scores(picture, flat, columns, rows)
+    tall, wide = (extent - (size - 1) * STEPS for extent in scores.shape)
+    starts = range(0, size * STEPS, STEPS)
+    sums = np.sum([scores[top : top + tall, left : left + wide] for top in starts for left in starts], axis=0)
+    # Clear stickers score alike over several steps, and smoothing picks the middle of those.
+    row, column = divmod(int(cv2.GaussianBlur(sums, (0, 0), 1.5).argmax()), wide)
+    return Grid(
+        size, _magnified(shifted(flat, column / STEPS, row / STEPS), 1 / picture.scale), float(sums[row, column])
+    )
+
+
+def _grids_on(picture: EdgeMap, lattice: Lattice) -> list[Grid]:
+    low, high = lattice.places.min(axis=0), lattice.places.max(axis=0)
+    room = (4 - (high - low)).clip(1, 2)
+    low, high = low - room, high + room
+    columns, rows = (high - low + 1).tolist()
+    homography = shifted(lattice.homography, *low)
+    scores = sticker_scores(picture, homography, columns, rows)[::STEPS, ::STEPS] - _PATCH_SCORE / 2
+    scores[lattice.places[:, 1] - low[1], lattice.places[:, 0] - low[0]] += 1.5 * _PATCH_SCORE
+    grids = []
+    for size in GRID_SIZES:
+        if size <= min(columns, rows):
+            sums = sliding_window_view(scores, (size, size)).sum(axis=(2, 3))
+            row, column = divmod(int(sums.argmax()), sums.shape[1])
+            placed = _magnified(shifted(homography, column, row), 1 / picture.scale)
+            grids.append(Grid(size, placed, float(sums[row, column])))
+    return grids

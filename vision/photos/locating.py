@@ -1,0 +1,87 @@
+"""The cube's size and its grid in each photograph, decided by all of them together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from vision.photos.edges import EdgeMap, Floats, Image, edge_map
+from vision.photos.grids import GRID_SIZES, Grid, find_grids, slide_grid
+from vision.photos.lattices import shifted
+
+_LOOKS = ((80_000, 0.7), (40_000, 1.4), (300_000, 0.8))
+"""Pixels and blur: the usual look, one for noise, and one for a small cube or faint seams."""
+_CLEAR_QUALITY = 1.3
+_LENDING_QUALITY = 0.7
+_LEAST_QUALITY = 0.15
+_PRICE_OF_A_STICKER = 0.3
+"""A larger grid must earn this much with each place that it adds."""
+_BORROWED_SCALES = (1.0, 0.88, 1.14)
+
+
+class Photograph:
+    """One picture, with the best grid of each size that has been found in it so far."""
+
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self.grids: dict[int, Grid] = {}
+        self._looks: list[EdgeMap] = []
+        self._look_again()
+
+    def _keep(self, grids: Iterable[Grid | None]) -> None:
+        for grid in grids:
+            if grid and (grid.size not in self.grids or grid.score > self.grids[grid.size].score):
+                self.grids[grid.size] = grid
+
+    def _look_again(self) -> None:
+        self._looks.append(edge_map(self.image, *_LOOKS[len(self._looks)]))
+        self._keep(find_grids(self._looks[-1]).values())
+
+    def quality(self, size: int) -> float:
+        return self.grids[size].quality if size in self.grids else -1.0
+
+    def worth(self, size: int) -> float:
+        return max(0.0, self.quality(size) - _PRICE_OF_A_STICKER) * size**2
+
+    def search_harder(self, size: int) -> None:
+        while self.quality(size) < _CLEAR_QUALITY and len(self._looks) < len(_LOOKS):
+            self._look_again()
+
+    def try_shapes(self, size: int, homographies: Iterable[Floats]) -> None:
+        for homography in homographies:
+            self._keep(slide_grid(look, size, homography) for look in self._looks[:2])
+
+    def filling_shapes(self, size: int) -> Iterator[Floats]:
+        """Upright grids that fill the picture, or most of it."""
+        height, width = self.image.shape[:2]
+        for share in (1.0, 0.9, 0.8):
+            pitch = share * min(height, width) / size
+            yield shifted(np.eye(3), 0, 0, pitch)
+
+
+def _borrowed_shapes(lender: Photograph, borrower: Photograph, size: int) -> Iterator[Floats]:
+    resized = max(borrower.image.shape) / max(lender.image.shape)
+    for scale in _BORROWED_SCALES:
+        yield np.diag([scale * resized, scale * resized, 1.0]) @ lender.grids[size].homography
+
+
+def likely_sizes(photographs: Mapping[str, Photograph]) -> list[int]:
+    """The sizes that the pictures could show, the likeliest first."""
+    for photograph in photographs.values():
+        photograph.search_harder(max(GRID_SIZES, key=photograph.worth))
+    worth = {size: sum(photograph.worth(size) for photograph in photographs.values()) for size in GRID_SIZES}
+    ranked = sorted(GRID_SIZES, key=lambda size: -worth[size])
+    return [size for size in ranked if size == ranked[0] or worth[size] >= 0.35 * worth[ranked[0]]]
+
+
+def locate(photographs: Mapping[str, Photograph], size: int) -> dict[str, Grid]:
+    """The grid in each picture that has one. A poor picture is searched for the shapes found in the better ones."""
+    for photograph in photographs.values():
+        photograph.search_harder(size)
+    ranked = sorted(photographs.values(), key=lambda photograph: -photograph.quality(size))
+    lenders = [photograph for photograph in ranked[:3] if photograph.quality(size) >= _LENDING_QUALITY]
+    for photograph in ranked:
+        if photograph.quality(size) < _LENDING_QUALITY:
+            photograph.try_shapes(size, photograph.filling_shapes(size))
+            for lender in lenders:
+                photograph.try_shapes(size, _borrowed_shapes(lender, photograph, size))
+    return {face: each.grids[size] for face, each in photographs.items() if each.quality(size) >= _LEAST_QUALITY}

@@ -1,0 +1,43 @@
+"""Where the annotated pictures of scans are kept."""
+
+import contextlib
+import hashlib
+import os
+import re
+from pathlib import Path
+
+import cv2
+
+from solver.files import write_atomically
+from solver.resources import data_dir
+from vision.photos.annotation import annotate
+from vision.photos.scan import Scan
+
+KEPT_PICTURES = 200
+_OUR_NAMES = re.compile(r"scan-.*-[0-9a-f]{8}\.png")
+
+
+def default_folder() -> Path:
+    return data_dir() / "scans"
+
+
+def save_picture(scan: Scan, source: Path, folder: Path | None = None) -> Path:
+    """Save the annotated picture under a name that only this source has, so a new scan of it replaces the old one."""
+    whole = Path(os.path.abspath(source))
+    stem = re.sub(r"[^\w-]+", "_", whole.name.removesuffix(".json"))[:40]
+    name = f"scan-{stem}-{hashlib.sha256(os.fsencode(whole)).hexdigest()[:8]}.png"
+    path = (folder or default_folder()) / name
+    write_atomically(path, cv2.imencode(".png", annotate(scan))[1].tobytes())
+    return path
+
+
+def is_saved_picture(path: Path) -> bool:
+    return bool(_OUR_NAMES.fullmatch(path.name))
+
+
+def forget_old_pictures(spared: int) -> None:
+    """Keep the newest pictures in robotd's own folder, and at least the `spared` that were just saved."""
+    with contextlib.suppress(OSError):  # another scan may be tidying too
+        pictures = sorted(filter(is_saved_picture, default_folder().iterdir()), key=lambda path: -path.stat().st_mtime)
+        for path in pictures[max(KEPT_PICTURES, spared) :]:
+            path.unlink()

@@ -1,0 +1,134 @@
+"""One scan: six photographs, or a file of measured colours, and what was read from it."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from solver.cube import FACES, facelet_name
+from solver.errors import InputError
+from solver.search import available_cores
+from vision.colours import read_colours
+from vision.colours.legal import SIZES
+from vision.photos import files
+from vision.photos.colour_files import load_colours
+from vision.photos.edges import Floats, Image
+from vision.photos.grids import Grid
+from vision.photos.locating import Photograph, likely_sizes, locate
+from vision.photos.mistakes import repeated_faces, with_turned_faces
+from vision.photos.sampling import sticker_colours
+from vision.reading import Reading, Samples
+
+_BLACK_LEVEL = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    reading: Reading
+    rgb: Floats | None = None
+    """The measured colours in facelet order; NaN where there is none."""
+    images: Mapping[str, Image] = field(default_factory=dict)
+    grids: Mapping[str, Grid] = field(default_factory=dict)
+    bad_input: bool = False
+    """Whether files were at fault, and not what they show."""
+
+
+def scan_path(path: Path) -> Scan:
+    """Read a folder of six photographs, or a JSON file of colours. Whatever is wrong goes into the reading."""
+    try:
+        if path.is_dir():
+            return _scan_folder(path)
+        if path.suffix.lower() in files.SUFFIXES:
+            raise InputError(f"{path} is one picture. Name the folder that has a picture of each of the six faces.")
+        size, rgb = load_colours(path)
+        return Scan(read_colours(size, Samples.face_by_face(rgb)), rgb)
+    except InputError as error:
+        return Scan(Reading.failed(0, str(error)), bad_input=True)
+    except OSError as error:
+        return Scan(Reading.failed(0, f"Cannot read {path}: {error.strerror}. Check the name."), bad_input=True)
+
+
+def _open(face: str, source: Path | InputError) -> Photograph | InputError:
+    try:
+        return Photograph(files.load_photograph(source, face)) if isinstance(source, Path) else source
+    except InputError as error:
+        return error
+
+
+def _scan_folder(folder: Path) -> Scan:
+    sources, warnings = files.find_faces(folder)
+    with ThreadPoolExecutor(min(6, available_cores())) as threads:
+        opened = dict(zip(sources, threads.map(_open, sources, sources.values()), strict=True))
+    photographs = {face: each for face, each in opened.items() if isinstance(each, Photograph)}
+    errors = [str(each) for each in opened.values() if isinstance(each, InputError)]
+    scan = _read(photographs)
+    if errors:
+        scan = replace(scan, reading=Reading.failed(scan.reading.size, " ".join(errors)), bad_input=True)
+    return replace(scan, reading=replace(scan.reading, warnings=warnings + scan.reading.warnings))
+
+
+def scan_images(images: Mapping[str, Image]) -> Scan:
+    """Read a cube from a picture of each face, each upright as in the net."""
+    return _read({face: Photograph(images[face]) for face in FACES if face in images})
+
+
+def _read(photographs: Mapping[str, Photograph]) -> Scan:
+    sizes = likely_sizes(photographs)
+    first = _read_as(photographs, sizes[0])
+    if first.reading.sure or sizes[0] not in SIZES:
+        return first
+    for size in sizes[1:]:
+        if size in SIZES and size > sizes[0] and (other := _read_as(photographs, size)).reading.sure:
+            return other
+    return _with_mistakes_named(first)
+
+
+def _read_as(photographs: Mapping[str, Photograph], size: int) -> Scan:
+    images = {face: photograph.image for face, photograph in photographs.items()}
+    grids = locate(photographs, size)
+    if size not in SIZES:
+        problem = "The cube has more than 4 stickers along an edge. Only 2x2x2, 3x3x3 and 4x4x4 cubes can be read."
+        return Scan(Reading.failed(0, problem), None, images, grids)
+    unseen = np.full((size * size, 3), np.nan)
+    rgb = np.concatenate([sticker_colours(images[face], grids[face]) if face in grids else unseen for face in FACES])
+    if problem := _missing_faces(images, grids) or _copied_pictures(images):
+        return Scan(Reading.failed(size if len(grids) >= 3 else 0, problem), rgb, images, grids)
+    return Scan(read_colours(size, Samples.face_by_face(rgb)), rgb, images, grids)
+
+
+def _missing_faces(images: Mapping[str, Image], grids: Mapping[str, Grid]) -> str:
+    missing = [face for face in FACES if face not in grids]
+    black = [face for face in missing if face in images and np.percentile(images[face][::4, ::4], 99) < _BLACK_LEVEL]
+    empty = [face for face in missing if face not in black]
+    problems = []
+    if black:
+        problems.append(f"The picture of {', '.join(black)} is black. Uncover the lens and check the light.")
+    if empty:
+        problems.append(
+            f"No cube was found in the picture of {', '.join(empty)}. "
+            "Show the whole face, square on and in focus, with nothing over the lens."
+        )
+    return " ".join(problems)
+
+
+def _copied_pictures(images: Mapping[str, Image]) -> str:
+    for first, second in combinations(images, 2):
+        if np.array_equal(images[first], images[second]):
+            return f"The pictures of {first} and {second} are the same picture. Replace the one that is wrong."
+    return ""
+
+
+def _with_mistakes_named(scan: Scan) -> Scan:
+    size = scan.reading.size
+    if scan.rgb is None or not scan.reading.contradicted:
+        return scan
+    if turned := with_turned_faces(size, scan.rgb):
+        return replace(scan, reading=turned)
+    if pair := repeated_faces(size, scan.rgb):
+        facelets = tuple(facelet for facelet in range(len(scan.rgb)) if facelet_name(size, facelet)[0] in pair)
+        problem = f"The pictures of {pair[0]} and {pair[1]} show the same face. Take the one that is wrong again."
+        return replace(scan, reading=Reading.failed(size, problem, facelets))
+    return scan
