@@ -7,7 +7,7 @@ const TOKEN_KEY = "robotd-token";
 const RETRY_MILLISECONDS = 1000;
 const SILENCE_MILLISECONDS = 12000; // the daemon writes at least every 5 s
 
-/** Carries the daemon's events, plus `offline` and `unauthorised`. */
+/** Carries the daemon's events, plus `online`, `offline` and `unauthorised`. */
 const events = new EventTarget();
 const announce = (type, detail) => events.dispatchEvent(new CustomEvent(type, { detail }));
 
@@ -53,6 +53,7 @@ async function readStream(connection) {
   const reply = await send("events", { signal: connection.signal });
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
+  announce("online");
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     clearTimeout(watchdog);
     watchdog = setTimeout(() => connection.abort(), SILENCE_MILLISECONDS);

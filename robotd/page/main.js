@@ -39,9 +39,10 @@ function stop() {
   post("stop").catch((error) => notify(`${error.message} Use the robot's stop button or cut its power.`, "bad"));
 }
 
-on("status", ({ status, detail, machine, virtual, port }) => {
+on("status", ({ status, detail, machine, port }) => {
   showStatus(status, status === "fault" || status === "disconnected" ? detail : null);
-  byId("machine").textContent = `${machine.name} · ${virtual ? "virtual robot" : port}`;
+  byId("machine").textContent = machine.name;
+  byId("machine").title = port;
 });
 on("offline", () => {
   if (!document.hidden && !byId("sign-in").open) showStatus("offline", "The daemon does not answer. Trying again…");

@@ -18,3 +18,6 @@ export function paintOf(facelet, scheme) {
   const name = scheme[facelet];
   return name ? { ...(PAINTS[name] ?? OTHER), name, letter: name[0].toUpperCase() } : BLANK;
 }
+
+/** For checking a state, so that the daemon's complaint names colours as the page shows them. */
+export const inColourLetters = (state, scheme) => [...state].map((facelet) => paintOf(facelet, scheme).letter).join("");

@@ -2,6 +2,7 @@
 
 import { get, on, post } from "../api.js";
 import { showPictures } from "../camera.js";
+import { inColourLetters } from "../cube/colours.js";
 import { Net, Palette } from "../cube/net.js";
 import { action, byId, notify, say } from "../dom.js";
 
@@ -16,7 +17,7 @@ async function correct(state) {
   net.show(state, scan.colours, { editable: true, marked: scan.doubtful });
   palette.show(state, scan.colours);
   byId("doubt-solve").disabled = true;
-  const problem = await post("cube/check", { state, colours: scan.colours }).then(() => null, (error) => error.message);
+  const problem = await post("cube/check", { state: inColourLetters(state, scan.colours) }).then(() => null, (error) => error.message);
   if (state !== draft) return;
   byId("doubt-solve").disabled = Boolean(problem);
   byId("doubt-verdict").className = `banner ${problem ? "bad" : "good"}`;
@@ -34,6 +35,7 @@ on("status", ({ doubt: latest }) => {
   leaveIfSettled();
   if (!fresh) return;
   say(byId("doubt-problem"), scan.problem);
+  byId("doubt-solve").textContent = scan.request.kind === "pattern" ? "Make the pattern" : "Solve this cube";
   correct(scan.state);
   get(`jobs/${scan.job}`)
     .then((job) => showPictures(byId("doubt-pictures"), job))
@@ -41,7 +43,10 @@ on("status", ({ doubt: latest }) => {
   if (watched) location.hash = "#doubt";
 });
 
-byId("doubt-solve").onclick = action(() => post("jobs", { kind: "solve", state: draft }));
-byId("doubt-again").onclick = action(() => post("jobs", { kind: "scan" }));
+/** The job that the scan held up, if it can go on from a given cube. */
+const heldUp = () => (["solve", "pattern"].includes(scan.request.kind) ? scan.request : null);
+
+byId("doubt-solve").onclick = action(() => post("jobs", { kind: "solve", ...heldUp(), state: draft }));
+byId("doubt-again").onclick = action(() => post("jobs", heldUp() ?? { kind: "scan" }));
 
 export const doubt = { enter: leaveIfSettled };

@@ -1,7 +1,7 @@
 // Play: a cube to turn, paint and solve, with no robot needed.
 
 import { post } from "../api.js";
-import { USUAL_SCHEME } from "../cube/colours.js";
+import { USUAL_SCHEME, inColourLetters } from "../cube/colours.js";
 import { FACES, applyMoves, inverseOf, isRotation, isSolved, sizeOf, solvedState, unknownState, words } from "../cube/model.js";
 import { Net, Palette } from "../cube/net.js";
 import { Player } from "../cube/player.js";
@@ -16,8 +16,8 @@ const solid = new SolidCube(byId("play-cube"));
 const palette = new Palette(byId("play-palette"));
 const net = new Net(byId("play-net"), (index) => setDraft(palette.paint(draft, index)));
 const stopwatch = new Stopwatch(byId("play-timer"));
-const player = new Player(byId("play-player"), followPlayer);
-const tutor = new Tutor({ state: () => state, followPlayer, turnByHand });
+const player = new Player(byId("play-player"), turn);
+const tutor = new Tutor({ state: () => state, turn, turnByHand });
 
 let state = solvedState(3);
 let log = [];
@@ -53,6 +53,7 @@ function begin(start, scrambleMoves = []) {
   show();
 }
 
+/** A move that is not `logged` takes back the last one in the log. */
 function turn(move, milliseconds, logged) {
   const wasSolved = isSolved(state);
   if (logged) log.push(move);
@@ -71,10 +72,6 @@ function celebrate() {
   if (challenged) stopwatch.hold(seconds);
   challenged = false;
   say(byId("play-solved"), result);
-}
-
-function followPlayer(move, milliseconds, forwards) {
-  turn(move, milliseconds, forwards);
 }
 
 function turnByHand(moves) {
@@ -112,7 +109,7 @@ async function usePainted() {
   try {
     const missing = draft.split("?").length - 1;
     if (missing) throw new Error(`${counted(missing, "sticker")} still to paint.`);
-    await post("cube/check", { state: draft });
+    await post("cube/check", { state: inColourLetters(draft, USUAL_SCHEME) });
     begin(draft);
   } catch (error) {
     say(byId("play-paint-problem"), error.message);

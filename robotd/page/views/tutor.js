@@ -14,7 +14,7 @@ export class Tutor {
   /** `cube` gives the position, and makes turns for the player or as if by hand. */
   constructor(cube) {
     this.#cube = cube;
-    this.#player = new Player(byId("tutor-player"), cube.followPlayer, () => this.#show());
+    this.#player = new Player(byId("tutor-player"), cube.turn, () => this.#show());
     byId("tutor-stage").onclick = action(() => this.#teach(true));
     byId("tutor-all").onclick = action(() => this.#teach(false));
     byId("play-helper").addEventListener("click", action(() => this.#describeMethod()));

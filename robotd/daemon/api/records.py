@@ -1,0 +1,82 @@
+"""Routes that read the history."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+
+from robot.mechanisms import check_steps, mechanism_for
+from robotd.daemon.supervisor import Supervisor
+from robotd.history import JobRecord, Statistics, replay_of
+from robotd.history.export import csv_lines, json_lines
+from robotd.history.store import EXPORT_BATCH, LARGEST_ID
+from solver.cube import apply_moves, format_moves
+
+
+class Jpeg(Response):
+    media_type = "image/jpeg"
+
+
+@dataclass
+class Replayed:
+    """What a job's steps do to its cube, by the rules of the machine as it was then. `moves` include rotations."""
+
+    state: str
+    moves: str
+    final: str
+    motion_seconds: float
+
+
+def routes(supervisor: Supervisor) -> APIRouter:
+    router, history = APIRouter(tags=["history"]), supervisor.history
+
+    @router.get("/jobs")
+    def list_jobs(
+        limit: Annotated[int, Query(ge=1, le=500)] = 50,
+        before: Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Only jobs with a lower id")] = None,
+        kind: Annotated[str | None, Query(max_length=40)] = None,
+    ) -> list[JobRecord]:
+        """Newest first."""
+        return history.latest(limit, before=before or LARGEST_ID, kind=kind)
+
+    @router.get("/jobs/{job}")
+    def read_job(job: int) -> JobRecord:
+        record = history.job(job)
+        # Its result is stored a moment before the robot is free, and whoever sees it ended may count on both.
+        return replace(record, status="running") if supervisor.is_running(job) else record
+
+    @router.get("/jobs/{job}/pictures/{name}", response_class=Jpeg)
+    def read_picture(job: int, name: str) -> Jpeg:
+        """What a scan sampled, and how it was read."""
+        return Jpeg(history.picture(history.job(job), name))
+
+    @router.get("/jobs/{job}/replay")
+    def replay_job(job: int) -> Replayed:
+        """Nothing moves."""
+        replay = replay_of(history, history.job(job))
+        plan = check_steps(mechanism_for(replay.machine), replay.pose, replay.steps)
+        moves = format_moves(plan.moves, replay.machine.size)
+        return Replayed(replay.state, moves, apply_moves(replay.state, plan.moves), plan.seconds)
+
+    @router.get("/statistics")
+    def read_statistics() -> Statistics:
+        return history.statistics(supervisor.robot.machine.name)
+
+    @router.get("/history.csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
+    def export_csv() -> StreamingResponse:
+        return StreamingResponse(_in_batches(csv_lines(history.everything())), media_type="text/csv")
+
+    @router.get("/history.json", response_model=list[JobRecord])
+    def export_json() -> StreamingResponse:
+        return StreamingResponse(_in_batches(json_lines(history.everything())), media_type="application/json")
+
+    return router
+
+
+def _in_batches(lines: Iterator[str]) -> Iterator[str]:
+    """Each piece of a streamed reply costs a trip between threads."""
+    while batch := "".join(islice(lines, EXPORT_BATCH)):
+        yield batch

@@ -1,0 +1,96 @@
+"""What the daemon says about itself, and how the running job's events change it."""
+
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from robot.cycle import Event
+from robotd.history import JobRecord
+from robotd.history.outcomes import count_turns
+
+StatusWord = Literal["idle", "busy", "stopped", "fault", "disconnected"]
+
+
+@dataclass(frozen=True)
+class MachineSummary:
+    name: str
+    family: str
+    size: int
+    config: str | None
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A scan that the robot would not act on. `state` is its best guess, in the machine's frame."""
+
+    job: int
+    request: dict[str, Any]
+    state: str
+    colours: dict[str, str]
+    doubtful: tuple[int, ...]
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The running job. `share_done` is the part of its planned motion that has been made, by time."""
+
+    id: int
+    kind: str
+    cycle: int | None = None
+    cycles: int | None = None
+    stage: str | None = None
+    elapsed_seconds: float = 0.0
+    stage_seconds: dict[str, float] = field(default_factory=dict)
+    moves: str = ""
+    moves_made: int = 0
+    share_done: float = 0.0
+
+
+@dataclass(frozen=True)
+class Status:
+    """`state` is the cube in the machine's frame as far as it is known, and `colours` names its letters."""
+
+    status: StatusWord
+    detail: str | None
+    connected: bool
+    port: str
+    machine: MachineSummary
+    job: Progress | None
+    queue: list[int]
+    last_job: JobRecord | None
+    state: str | None
+    colours: dict[str, str]
+    doubt: Doubt | None
+    warnings: list[str]
+    version: str
+
+
+class Tracker:
+    """Follows one job. Other threads read `now()` freely, because each event replaces the progress whole."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._started = self._stage_started = time.monotonic()
+        self._planned_seconds = 0.0
+
+    def now(self) -> Progress:
+        return replace(self._progress, elapsed_seconds=round(time.monotonic() - self._started, 3))
+
+    def follow(self, event: Event) -> None:
+        progress = self._progress
+        if event["type"] == "stage":
+            now, spent = time.monotonic(), dict(progress.stage_seconds)
+            if progress.stage:
+                spent[progress.stage] = round(spent.get(progress.stage, 0.0) + now - self._stage_started, 6)
+            self._stage_started = now
+            self._progress = replace(progress, stage=event["stage"], stage_seconds=spent)
+        elif event["type"] == "plan":
+            self._planned_seconds = event["seconds"]
+            self._progress = replace(progress, moves=event["moves"], moves_made=0, share_done=0.0)
+        elif event["type"] == "step" and progress.stage == "motion" and self._planned_seconds:
+            self._progress = replace(
+                progress,
+                moves_made=progress.moves_made + count_turns(event["moves"]),
+                share_done=min(1.0, progress.share_done + event["seconds"] / self._planned_seconds),
+            )

@@ -1,0 +1,102 @@
+"""Between the robot's outcomes and the history's records, in both directions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from robotd.history.records import JobRecord, JobResult
+from robotd.history.store import History
+from solver.cube import solved_state
+from solver.errors import InputError
+
+if TYPE_CHECKING:
+    from robot.config import Machine
+    from robot.cycle import Job, Outcome
+    from robot.mechanisms import Pose, Step
+
+JPEG_QUALITY = 80
+
+
+class Replay(NamedTuple):
+    """A job's motion, with the machine as it was configured then."""
+
+    machine: Machine
+    state: str
+    pose: Pose
+    steps: tuple[Step, ...]
+    kind: str
+
+
+def describe_machine(machine: Machine) -> str:
+    """The machine as a config file, with every default written out, so that a replay outlives any edit."""
+    import yaml
+
+    settings = machine.model_dump(exclude_none=True)
+    for joint in settings["joints"].values():
+        joint.setdefault("positions", "endless")
+    for camera in settings["cameras"].values():
+        camera["source"] = 0  # a replay needs no camera, and a URL may hold a password
+    return yaml.safe_dump(settings, sort_keys=False, default_flow_style=None)
+
+
+def count_turns(moves: str) -> int:
+    return sum(move[0] not in "xyz" for move in moves.split())
+
+
+def store_outcome(history: History, job: int, outcome: Outcome, colours: dict[str, str] | None = None) -> None:
+    """`colours` names the letters of the outcome's state; by default as its last scan did."""
+    result = JobResult(
+        status=outcome.status,
+        error=outcome.error,
+        solved=outcome.solved,
+        seconds=round(outcome.seconds, 6),
+        stage_seconds={stage: round(seconds, 6) for stage, seconds in outcome.stage_seconds.items()},
+        state=outcome.state or (outcome.reading.state if outcome.reading and not outcome.steps else None),
+        colours=colours or (outcome.reading.colour_names if outcome.reading else {}),
+        moves=outcome.moves,
+        move_count=count_turns(outcome.moves),
+        start_pose=outcome.start_pose or {},
+        steps=list(outcome.steps),
+        recoveries=outcome.recoveries,
+        warnings=outcome.warnings,
+        calibration=_calibration(outcome),
+    )
+    history.finish(job, result, {name: jpeg_of(image) for name, image in outcome.pictures.items()})
+
+
+def jpeg_of(image: Any) -> bytes:
+    import cv2
+
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+
+
+def _calibration(outcome: Outcome) -> dict[str, Any] | None:
+    if outcome.calibration is None:
+        return None
+    learned = outcome.calibration
+    swatches = {learned.colour_names[letter]: rgb for letter, rgb in learned.swatches.items()}
+    return {"margin": learned.margin, "closest": learned.closest, "swatches": swatches}
+
+
+def record_job(machine: Machine, job: Job, outcome: Outcome) -> int:
+    """Stores a job that ran outside a daemon, and gives its number."""
+    request = {name: value for name, value in vars(job).items() if value is not None}
+    with History() as history:
+        number = history.add(request, machine=machine.name, config=describe_machine(machine), source="command")
+        store_outcome(history, number, outcome)
+    return number
+
+
+def replay_of(history: History, job: JobRecord) -> Replay:
+    """A job that never looked at the cube is replayed on a solved one."""
+    from robot.config import parse_machine
+
+    if not job.steps:
+        raise InputError(f"Job {job.id} ({job.kind}, {job.status}) planned no motion, so there is nothing to replay.")
+    machine = parse_machine(history.config_of(job), source=f"the machine of job {job.id}")
+    return Replay(machine, job.state or solved_state(machine.size), job.start_pose, tuple(job.steps), job.kind)
+
+
+def load_replay(job: int) -> Replay:
+    with History() as history:
+        return replay_of(history, history.job(job))

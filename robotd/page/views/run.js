@@ -1,0 +1,98 @@
+// Run: start jobs, and watch the cube follow the robot.
+
+import { get, on, post } from "../api.js";
+import { LiveCamera } from "../camera.js";
+import { USUAL_SCHEME } from "../cube/colours.js";
+import { unknownState, words } from "../cube/model.js";
+import { markProgress } from "../cube/player.js";
+import { SolidCube } from "../cube/solid.js";
+import { Stopwatch, action, byId, capitalised, counted, durationText, element } from "../dom.js";
+import { STAGES, outcomeOf } from "./jobs.js";
+
+const MAIN_STAGES = ["scan", "solve", "motion", "verify"];
+const SHORTEST_TURN_MILLISECONDS = 50;
+const LONGEST_TURN_MILLISECONDS = 320;
+
+const solid = new SolidCube(byId("run-cube"));
+const stopwatch = new Stopwatch(byId("run-timer"));
+const stageItems = Object.fromEntries(MAIN_STAGES.map((stage) => [stage, element("li", {}, capitalised(stage), element("b"))]));
+byId("run-stages").append(...Object.values(stageItems));
+
+const start = (job) => post("jobs", job);
+
+function showMoves(moves, made) {
+  const list = byId("run-moves");
+  if (list.dataset.moves !== moves) list.replaceChildren(...words(moves).map((move) => element("span", {}, move)));
+  list.dataset.moves = moves;
+  markProgress(list, made);
+}
+
+function showStages(stageSeconds, current) {
+  for (const [stage, item] of Object.entries(stageItems)) {
+    const passed = stage in stageSeconds && stage !== current;
+    item.className = stage === current ? "next" : "";
+    item.style.setProperty("--share", passed ? "100%" : stage === current ? "4%" : "0%");
+    item.lastChild.textContent = passed ? durationText(stageSeconds[stage]) : "";
+  }
+}
+
+function showProgress({ moves_made: made, share_done: share }) {
+  markProgress(byId("run-moves"), made);
+  if (stageItems.motion.className === "next") stageItems.motion.style.setProperty("--share", `${Math.max(4, 100 * share)}%`);
+}
+
+function describe(title, ...caption) {
+  byId("run-title").textContent = title;
+  byId("run-caption").textContent = caption.filter(Boolean).join(" · ");
+}
+
+function showRunning(job, queue) {
+  const cycle = job.cycle && `cycle ${job.cycle} of ${job.cycles}`;
+  describe(`${STAGES[job.stage]?.doing ?? "Working"}…`, `Job ${job.id}`, job.kind, cycle, queue.length && `${queue.length} waiting`);
+  stopwatch.start(job.elapsed_seconds);
+  showStages(job.stage_seconds, job.stage);
+  showMoves(job.moves, job.moves_made);
+  showProgress(job);
+}
+
+function showFinished(job, connected) {
+  if (job) describe(outcomeOf(job).word, `Job ${job.id}`, job.kind, job.move_count && counted(job.move_count, "move"));
+  else if (connected) describe("Ready", "Put a cube in the robot and press Solve.");
+  else describe("Waiting for the robot");
+  stopwatch.hold(job?.seconds ?? 0);
+  showStages(job?.stage_seconds ?? {}, null);
+  showMoves(job?.moves ?? "", Infinity);
+}
+
+async function showEquipment() {
+  const [cameras, patterns] = await Promise.all([get("cameras"), get("patterns")]);
+  byId("run-cameras").replaceChildren(...cameras.map((camera) => new LiveCamera(camera).node));
+  byId("run-target").replaceChildren(...patterns.map((name) => element("option", { value: name }, capitalised(name))));
+}
+
+on("status", (status) => {
+  solid.show(status.state ?? unknownState(status.machine.size), { ...USUAL_SCHEME, ...status.colours });
+  if (status.job) showRunning(status.job, status.queue);
+  else showFinished(status.last_job, status.connected);
+  byId("run-controls").disabled = !status.connected || status.status === "busy";
+  byId("run-doubt").hidden = !status.doubt;
+  byId("run-warnings").replaceChildren(...status.warnings.map((warning) => element("li", {}, warning)));
+});
+on("step", (step) => {
+  const moves = words(step.moves);
+  solid.turn(moves, Math.max(SHORTEST_TURN_MILLISECONDS, Math.min(LONGEST_TURN_MILLISECONDS, step.seconds * 1000)));
+  if (step.state) solid.show(step.state);
+  showProgress(step);
+});
+on("offline", () => {
+  byId("run-controls").disabled = true;
+  if (stopwatch.running) stopwatch.hold(stopwatch.seconds);
+});
+for (const type of ["online", "config"]) on(type, () => showEquipment().catch(() => {}));
+
+for (const button of document.querySelectorAll("[data-job]")) button.onclick = action(() => start({ kind: button.dataset.job }));
+byId("run-pattern").onsubmit = action(() => start({ kind: "pattern", target: byId("run-target").value }));
+byId("run-typed").onsubmit = action(() => start({ kind: "moves", moves: byId("run-text").value }));
+byId("run-cycles").onsubmit = action(() => start({ kind: "cycles", count: byId("run-count").valueAsNumber }));
+
+export const run = {};
