@@ -31,6 +31,14 @@ def _check_seconds(seconds: float | None) -> float | None:
     return seconds
 
 
+def _check_speed(speed: float) -> float:
+    from robot.drive.drive import SLOWEST_SPEED
+
+    if not SLOWEST_SPEED <= speed <= 1:
+        raise InputError(f"--speed is {speed:g}. Give a share of the configured speed, from {SLOWEST_SPEED} to 1.")
+    return speed
+
+
 State = Annotated[
     list[str] | None,
     typer.Argument(metavar="[STATE]", help="Stickers in face or colour letters: faces U R F D L B, row by row."),
@@ -63,11 +71,20 @@ Seed = Annotated[int | None, typer.Option("--seed", min=0, help="Makes the rando
 Top = Annotated[str | None, typer.Option("--top", metavar="PIECES", help="Square-1: the top layer's piece numbers.")]
 Bottom = Annotated[str | None, typer.Option("--bottom", metavar="PIECES", help="Square-1: the bottom layer's.")]
 Picture = Annotated[Path | None, typer.Option("--picture", help="Square-1: draw the position in this SVG file.")]
+Speed = Annotated[float, typer.Option("--speed", callback=_check_speed, help="A share of the configured speed.")]
+Load = Annotated[bool, typer.Option("--load", help="First open to the load position, and wait for Enter.")]
+Aligned = Annotated[bool, typer.Option("--aligned", help="Your word that steppers without switches stand square.")]
+Record = Annotated[Path | None, typer.Option("--record", help="Save the serial traffic in this file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 
 def is_square1(puzzle: str | None) -> bool:
     return puzzle is not None and puzzle.lower().replace("-", "") in (SQUARE1, "sq1")
+
+
+def refuse_square1_options(*given: object) -> None:
+    if any(given):
+        raise InputError("--top, --bottom and --picture are for --puzzle square1. Leave them out for a cube.")
 
 
 def puzzle_size(puzzle: str | None) -> int | None:

@@ -75,17 +75,17 @@ def with_progress(items: Sequence[Item], title: str) -> Iterator[Item]:
         yield from progress.track(items, description=title)
 
 
-def show_outcome(outcome: Outcome, as_json: bool, **extra: Any) -> None:
+def show_outcome(outcome: Outcome, as_json: bool, *, with_net: bool = True, **extra: Any) -> None:
     """One finished job."""
     if as_json:
         emit(outcome.as_dict() | extra)
         return
     for text in outcome.warnings:
         warn(text)
-    if outcome.state is not None:
-        show_net(outcome.state)
-    elif outcome.reading is not None and outcome.reading.state is not None:
+    if outcome.reading is not None and outcome.reading.state is not None and not outcome.reading.sure:
         show_net(outcome.reading.state, doubtful=outcome.reading.doubtful)
+    elif with_net and outcome.state is not None:
+        show_net(outcome.state)
     if outcome.moves:
         print(f"Moves ({len(outcome.moves.split())}): {outcome.moves}")
     for fault in outcome.recoveries:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     from robot.mechanisms import Pose, Step
     from vision.fixed import Calibration
+    from vision.fixed.learning import Example
     from vision.reading import Reading
 
 JobKind = Literal["solve", "scan", "scramble", "pattern", "moves", "calibrate", "home", "load"]
@@ -63,6 +64,8 @@ class Outcome:
     """The last scan, in the machine's frame as that scan ended."""
     pictures: dict[str, Any] = field(default_factory=dict)
     """Annotated BGR images, by stage."""
+    examples: list[Example] = field(default_factory=list)
+    """What a calibration was learned from."""
     calibration: Calibration | None = None
     calibration_path: Path | None = None
 

@@ -10,7 +10,6 @@ from robotd.output import emit, show_net, with_progress
 from solver import methods
 from solver.cube import apply_moves, format_moves, invert, random_state, solved_state
 from solver.cube.listing import MAX_CUBES
-from solver.errors import InputError
 from solver.search import SearchOptions, available_cores
 
 
@@ -29,8 +28,7 @@ def command(
 
         square1_commands.scramble(count=count, seed=seed, picture=picture, as_json=as_json)
         return
-    if picture:
-        raise InputError("--picture is for --puzzle square1. Leave it out for a cube.")
+    options.refuse_square1_options(picture)
     size, rng = options.puzzle_size(puzzle) or 3, random.Random(seed)
     budget = methods.default_seconds(size, None) / 10 if seconds is None else seconds
     for _ in with_progress(range(count), "Scrambling"):

@@ -49,8 +49,7 @@ def command(
             as_json=as_json,
         )
         return
-    if top or bottom or picture:
-        raise InputError("--top, --bottom and --picture are for --puzzle square1. Leave them out for a cube.")
+    options.refuse_square1_options(top, bottom, picture)
     cubes = options.read_cubes(state, scramble, file, options.puzzle_size(puzzle))
     sizes = sorted({size_of(cube) for cube in cubes})
     budgets = {size: methods.default_seconds(size, method) for size in sizes}

@@ -2,8 +2,9 @@
 
 from solver.cube.geometry import face_of
 from solver.cube.listing import Cube, from_either, from_scramble
+from solver.cube.moves import apply_moves, rotations
 from solver.cube.pieces import centre_facelets, corner_facelets, edge_facelets, wing_facelets
-from solver.cube.state import size_of
+from solver.cube.state import is_solved, size_of
 from solver.cube.validation import normalise, to_pieces
 from solver.errors import InputError, quoted
 
@@ -54,3 +55,11 @@ def towards(state: str, target: str) -> str:
     for facelet, destination in zip(*by_colour, strict=True):
         renamed[facelet] = face_of(size, destination)
     return normalise("".join(renamed))
+
+
+def shows_pattern(state: str, target: str | None) -> bool:
+    """Whether the cube is the pattern, or solved if there is none, in any orientation."""
+    if target is None:
+        return is_solved(state)
+    goal = normalise(target)
+    return any(normalise(apply_moves(state, rotation)) == goal for rotation in rotations(size_of(state)))

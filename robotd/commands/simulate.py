@@ -1,0 +1,132 @@
+"""`robotd simulate`"""
+
+from __future__ import annotations
+
+import random
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from robotd import options
+from robotd.output import emit, notice, show_net, show_outcome
+from solver.cube import random_state
+from solver.errors import InputError, JobError
+from solver.search import available_cores
+
+if TYPE_CHECKING:
+    from robot.config import Machine
+    from sim.simulation import Simulation
+
+
+def command(
+    state: options.State = None,
+    scramble: options.Scramble = None,
+    file: options.File = None,
+    puzzle: options.Puzzle = None,
+    machine: options.MachineName = None,
+    config: Annotated[Path | None, typer.Option(help="A machine's file, in place of --machine.")] = None,
+    firmware: options.Firmware = "virtual",
+    fault: Annotated[
+        str | None, typer.Option(metavar="KIND", help="corrupt, drop, duplicate, reset, unplug or slip.")
+    ] = None,
+    seed: options.Seed = None,
+    method: options.Method = None,
+    to: options.Target = None,
+    seconds: options.Seconds = None,
+    threads: options.Threads = None,
+    video: Annotated[Path | None, typer.Option(help="Save what the cameras saw, as .mp4 or .avi.")] = None,
+    record: options.Record = None,
+    replay: Annotated[
+        Path | None, typer.Option(help="Replay saved steps or a serial log, in place of solving.")
+    ] = None,
+    job: Annotated[int | None, typer.Option(min=1, max=2**62, help="Replay this job from the history.")] = None,
+    top: options.Top = None,
+    bottom: options.Bottom = None,
+    picture: options.Picture = None,
+    as_json: options.Json = False,
+) -> None:
+    """Scan, solve, move and verify on a virtual robot. With no cube given, it gets a random one."""
+    if machine is not None and config is not None:
+        raise InputError("Give the machine in one way: --machine or --config.")
+    name = config or machine
+    if options.is_square1(puzzle) and name is None:
+        from robotd import square1_commands
+
+        square1_commands.simulate(
+            scramble=scramble,
+            file=file,
+            state=" ".join(state) if state else None,
+            top=top,
+            bottom=bottom,
+            method=method,
+            seconds=seconds,
+            threads=threads or available_cores(),
+            picture=picture,
+            as_json=as_json,
+        )
+        return
+    options.refuse_square1_options(top, bottom, picture)
+    if replay is not None or job is not None:
+        from robotd import replaying
+
+        if fault or video or record or (replay and job):
+            raise InputError(
+                "A replay moves the cube alone. Give one of --replay and --job, without --fault, --video or --record."
+            )
+        if replay is not None:
+            replaying.replay_file(replay, name, puzzle, (state or None, scramble, file), as_json)
+        else:
+            replaying.replay_job(job or 0, as_json)
+        return
+
+    from robot.cycle import Job, RunOptions
+    from sim.bench import check_firmware
+    from sim.camera import check_video_path
+    from sim.faults import check_fault
+    from sim.simulation import simulate
+
+    check_firmware(firmware)
+    check_fault(fault)
+    if state or scramble is not None or file is not None:
+        chosen, cubes = options.machine_and_cubes(name, puzzle, state, scramble, file)
+    else:
+        chosen = options.machine_for(name, options.puzzle_size(puzzle))
+        cubes = [random_state(chosen.size, random.Random(seed))]
+        notice("No cube was given, so a random one is solved.")
+    if (video or record) and len(cubes) > 1:
+        raise InputError("--video and --record keep one solve. Give one cube.")
+    if video:
+        check_video_path(video)
+    task = Job("solve" if to is None else "pattern", target=to)
+    run_options = RunOptions(threads=threads, method=method, seconds=seconds, record=record, aligned=True)
+    failures = 0
+    for cube in cubes:
+        result = simulate(
+            chosen, cube, task, firmware=firmware, fault=fault, seed=seed or 0, options=run_options, video=video
+        )
+        if fault and not result.fault_struck:
+            notice(f"The job ended before the {fault} was due. Try another --seed, or a longer scramble.")
+        failures += not _report(chosen, firmware, result, as_json)
+    if failures:
+        raise JobError(f"{failures} of {len(cubes)} simulated jobs failed." if len(cubes) > 1 else "The job failed.")
+
+
+def _report(machine: Machine, firmware: str, result: Simulation, as_json: bool) -> bool:
+    outcome = result.outcome
+    if result.collision:
+        outcome = replace(outcome, status="failed", solved=False, error=f"The mechanism jammed. {result.collision}")
+    if as_json:
+        truth = {"start": result.start, "final": result.final, "fault_struck": result.fault_struck}
+        total = round(result.total_motion_seconds, 6)
+        emit(outcome.as_dict() | truth | {"machine": str(machine.path or machine.name), "total_motion_seconds": total})
+    else:
+        print(f"{machine.name}, {firmware} firmware. The cube before and after:")
+        show_net(result.start, result.final)
+        print(
+            f"On the machine: {outcome.motion_seconds:.2f} s for the solution's {len(outcome.steps)} steps, "
+            f"{result.total_motion_seconds:.2f} s with the scans. The stages below ran faster than real time."
+        )
+        show_outcome(outcome, as_json=False, with_net=False)
+    return outcome.status == "done"

@@ -1,0 +1,57 @@
+"""Things that go wrong on real robots, made to happen on the virtual one at a seeded moment."""
+
+import random
+import threading
+
+from sim.board import Board, LineNoise
+from sim.mechanism import VirtualMechanism
+from solver.cube import Move
+from solver.errors import InputError, quoted
+
+NOISES = ("corrupt", "drop", "duplicate")
+FAULTS = (*NOISES, "reset", "unplug", "slip")
+NOISY_BYTE_SHARE = 0.01
+UNPLUGGED_SECONDS = 0.2
+
+
+def check_fault(kind: str | None) -> None:
+    if kind is not None and kind not in FAULTS:
+        raise InputError(f"{quoted(kind)} is not a fault. Choose from: {', '.join(FAULTS)}.")
+
+
+class Fault:
+    """Line noise lasts throughout. The others strike once, in mid-motion, within the next `within_steps` steps."""
+
+    def __init__(self, kind: str, seed: int, within_steps: int, board: Board, mechanism: VirtualMechanism) -> None:
+        check_fault(kind)
+        self.kind, self.struck = kind, kind in NOISES
+        self._board, self._mechanism = board, mechanism
+        self._due_step = mechanism.step_count + random.Random(seed).randrange(within_steps)
+        self._replug = threading.Timer(UNPLUGGED_SECONDS, board.replug)
+        if kind in NOISES:
+            board.noise = LineNoise(**{kind: NOISY_BYTE_SHARE}, seed=seed)
+        elif kind == "slip":
+            mechanism.grip = self._slip
+        else:
+            mechanism.watchers.append(self._cut_off)
+
+    def cancel(self) -> None:
+        self._replug.cancel()
+
+    def _is_due(self) -> bool:
+        return not self.struck and self._mechanism.step_count >= self._due_step
+
+    def _slip(self, moves: tuple[Move, ...]) -> tuple[Move, ...]:
+        if moves and self._is_due():
+            self.struck = True
+            return ()
+        return moves
+
+    def _cut_off(self, seconds: float) -> None:
+        if self._is_due() and not self._mechanism.at_rest:
+            self.struck = True
+            if self.kind == "reset":
+                self._board.reset()
+            else:
+                self._board.unplug()
+                self._replug.start()

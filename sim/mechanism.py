@@ -1,0 +1,79 @@
+"""A mechanism and its cube, moved only by what the board puts on its pins.
+
+Whatever the joints do between two moments at which all of them are at a stop counts as one step, and is judged by
+the family's rules. So motions that overlap when they should follow each other show up as an illegal step.
+"""
+
+from collections.abc import Callable, Mapping
+
+from robot.config import Machine
+from robot.drive.settings import Pin
+from robot.mechanisms import IllegalStepError, Pose, Step, mechanism_for
+from robot.mechanisms.plan import format_step
+from sim.joints import VirtualStepper, virtual_joint
+from solver.cube import Move, apply_moves
+
+Grip = Callable[[tuple[Move, ...]], tuple[Move, ...]]
+
+
+class VirtualMechanism:
+    """The board's `Wiring`. A collision or a dropped cube jams it for good, unless it is `forgiving`."""
+
+    def __init__(self, machine: Machine, state: str, *, pose: Pose | None = None, forgiving: bool = False) -> None:
+        self.rules = mechanism_for(machine)
+        self.state, self.pose = state, dict(pose or self.rules.home)
+        self.step_count = 0
+        self.failure: str | None = None
+        self.grip: Grip = lambda moves: moves
+        """Which of a step's moves the cube follows."""
+        self.watchers: list[Callable[[float], None]] = []
+        """Called with the board's time after each change of its outputs."""
+        self._forgiving = forgiving
+        self._joints = {name: virtual_joint(joint, self.pose[name]) for name, joint in machine.joints.items()}
+        self._switched = {
+            joint.stepper.switch.pin: self._joints[name]
+            for name, joint in machine.joints.items()
+            if joint.stepper and joint.stepper.switch
+        }
+        self._heading: Step = {}
+
+    @property
+    def at_rest(self) -> bool:
+        return not self._heading
+
+    def outputs(self, seconds: float, steps: Mapping[Pin, int], pulses_us: Mapping[Pin, int]) -> None:
+        stops = {}
+        for name, joint in self._joints.items():
+            joint.follow(steps, pulses_us)
+            if (stop := joint.stop()) is not None:
+                stops[name] = stop
+            elif (heading := joint.next_stop(self.pose[name])) is not None:
+                self._heading.setdefault(name, heading)
+            else:
+                self._fail(f"At {seconds:.3f} s {name} ran into its end stop.")
+        if len(stops) == len(self._joints) and (self._heading or stops != self.pose):
+            self._arrive(seconds, stops)
+        for watcher in self.watchers:
+            watcher(seconds)
+
+    def input_level(self, pin: Pin) -> bool | None:
+        joint = self._switched.get(pin)
+        return joint.switch_level() if isinstance(joint, VirtualStepper) else None
+
+    def _arrive(self, seconds: float, pose: Pose) -> None:
+        arrived = {name: position for name, position in pose.items() if position != self.pose[name]}
+        # A joint that set out and came back changed nothing, but needed as much room as one that went on.
+        swept = self._heading | arrived
+        try:
+            self.rules.effect(self.pose, swept)
+            moves = self.rules.effect(self.pose, arrived).moves if arrived else ()
+        except IllegalStepError as error:
+            self._fail(f"At {seconds:.3f} s the step {format_step(swept)} was illegal: {error}.")
+        else:
+            if self.failure is None or self._forgiving:
+                self.state = apply_moves(self.state, self.grip(moves))
+        self.pose, self._heading = pose, {}
+        self.step_count += 1
+
+    def _fail(self, cause: str) -> None:
+        self.failure = self.failure or cause
