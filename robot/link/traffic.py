@@ -1,0 +1,83 @@
+"""Recording what crosses the wire, and reading such a record."""
+
+import logging
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from robot.link.frames import TO_BOARD, TO_HOST, Decoder
+from solver.errors import InputError
+from solver.files import read_text
+
+HEADING, FORMAT_VERSION = "# robotd traffic", 1
+LARGEST_BYTES = 64_000_000
+_DIRECTIONS = {"tx": TO_BOARD, "rx": TO_HOST}
+_HEADING_LINE = re.compile(rf"{HEADING} ([0-9]{{1,6}})")
+
+
+class Recorder:
+    """Appends each line sent or received to a file, with its time. Polls that bring no news are left out."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._began = time.monotonic()
+        self._unfinished = dict.fromkeys(_DIRECTIONS, b"")
+        self._previous = dict.fromkeys(_DIRECTIONS, b"")
+        try:
+            if path.is_file() and path.stat().st_size:
+                with path.open(errors="replace") as old:
+                    _check_heading(path, old.readline(100), "Name a new file to record to.")
+            self._file = path.open("a", encoding="ascii", buffering=1)
+        except OSError as error:
+            raise InputError(f"Cannot record to {path}: {error.strerror}. Name a file that you may write.") from None
+        self._write(f"{HEADING} {FORMAT_VERSION} {datetime.now().astimezone():%Y-%m-%dT%H:%M:%S%z}")
+
+    def note(self, direction: str, data: bytes) -> None:
+        with self._lock:
+            *lines, rest = (self._unfinished[direction] + data).split(b"\n")
+            if len(rest) > 1000:
+                lines, rest = [*lines, rest], b""
+            self._unfinished[direction] = rest
+            for line in lines:
+                if line != self._previous[direction] or b"STATE" not in line:
+                    shown = line.decode("latin-1").encode("unicode_escape").decode()
+                    self._write(f"{time.monotonic() - self._began:.4f} {direction} {shown}")
+                self._previous[direction] = line
+
+    def close(self) -> None:
+        with self._lock, suppress(OSError):
+            self._file.close()
+
+    def _write(self, line: str) -> None:
+        if self._file.closed:
+            return
+        try:
+            self._file.write(line + "\n")
+        except OSError as error:  # a full disk must not stop a solve
+            logging.getLogger(__name__).warning("Recording to %s has ended: %s.", self._path, error.strerror)
+            with suppress(OSError):
+                self._file.close()
+
+
+def read_traffic(path: Path) -> Iterator[tuple[str, str]]:
+    """The direction ("tx" or "rx") and text of each undamaged frame in a record."""
+    lines = read_text(path, LARGEST_BYTES).strip().split("\n")
+    _check_heading(path, lines[0], "Make one with `robotd run --record FILE`.")
+    for line in lines:
+        words = line.split(None, 2)
+        if len(words) == 3 and words[1] in _DIRECTIONS:
+            frames = Decoder(_DIRECTIONS[words[1]]).feed(words[2].encode())
+            yield from ((words[1], text) for text in frames if text)
+
+
+def _check_heading(path: Path, line: str, mend: str) -> None:
+    match = _HEADING_LINE.match(line)
+    if not match:
+        raise InputError(f'{path} is not a record of serial traffic: it does not begin with "{HEADING}". {mend}')
+    if int(match[1]) > FORMAT_VERSION:
+        raise InputError(f"{path} was recorded by a newer robotd (format {match[1]}). Upgrade robotd to use it.")
