@@ -47,7 +47,6 @@ class Automata:
         shared = CostAutomaton(alphabet(exact.size), tables["next_state"], tables["cost"], final_cost)
         by_start = {start: replace(shared, start=start) for start in set(tables["starts"].tolist())}
         self._by_pose = [by_start[start] for start in tables["starts"].tolist()]
-        self.is_exact = bool(tables["is_exact"][0])
 
     def starting_at(self, pose: int) -> CostAutomaton:
         return self._by_pose[pose if pose < len(self._by_pose) else 0]
@@ -75,7 +74,6 @@ def build_automaton(exact: ExactPlanner, most_situations: int, report: Report) -
         "next_state": np.where(next_state[kept] < 0, -1, merged[next_state[kept]]).astype(np.int32),
         "cost": cost[kept].astype(np.int32),
         "starts": merged[: exact.graph.reachable],
-        "is_exact": np.array([all(each.complete for each in situations)]),
     }
 
 

@@ -82,8 +82,8 @@ class ExactPlanner:
             stuck = next((twist for twist in twists if not self.can_carry_out(twist)), twists[0])
             raise InputError(f"This machine cannot make the turn {format_moves(stuck.moves(), self.size)}.")
         edges = list(entrances[node].edges)
-        for twist, choice in zip(twists, reversed(choices), strict=True):
-            way, frame = choice[node], _as_machine_sees(twist)[1][node % 24]
+        for twist, chosen in zip(twists, reversed(choices), strict=True):
+            way, frame = chosen[node], _as_machine_sees(twist)[1][node % 24]
             edges += [self._edges[index] for index in self._table.path[way, ::-1] if index >= 0]
             node = self._table.end_pose[way] * 24 + THEN[frame][self._table.rotation[way]]
         return edges

@@ -13,7 +13,7 @@ from robot.mechanisms import Plan, Pose, Step, check_steps, mechanism_for
 from robot.mechanisms.graph import Edge, graph_for
 from robot.planner.travel import way_to
 from solver import methods
-from solver.cube import Move, size_of
+from solver.cube import Move, apply_moves, size_of, solved_state
 from solver.errors import InputError, JobError
 from solver.search import CostAutomaton, SearchOptions, available_cores
 
@@ -36,9 +36,14 @@ class Planner:
 
     def prepare(self, method: str | None = None) -> None:
         """Builds or loads every table and all compiled code, so that the first job is as quick as the rest."""
-        self.costs(self.mechanism.home)
-        self.carry_out([Move(self._exact.faces[0], 1)], self.mechanism.home)
-        methods.prepare(self.machine.size, method)
+        home, size = self.mechanism.home, self.machine.size
+        turns = [Move(face, 1) for face in self.faces]
+        self.carry_out(turns, home)
+        self.scan(home)
+        methods.prepare(size, method)
+        if self._is_steered(method):
+            # A solver keeps what it works out from the prices, so one small search leaves it ready.
+            self.solve(apply_moves(solved_state(size), turns), home, seconds=0, threads=1, method=method)
 
     def carry_out(self, moves: Iterable[Move], pose: Pose) -> Plan:
         """The fastest plan with the effect of the moves. The cube may end in any orientation."""
@@ -63,13 +68,13 @@ class Planner:
         if size_of(state) != self.machine.size:
             raise InputError(f"{self.machine.name} takes a {self.machine.puzzle}, and this cube has another size.")
         budget = self.default_seconds(method) if seconds is None else seconds
-        steered = methods.method_name(self.machine.size, method) in ("auto", "kociemba") or self.machine.size == 2
+        steered = self._is_steered(method)
         options = SearchOptions(
             seconds=max(0.0, budget - PLANNING_SECONDS) if budget >= 0 else budget,
             threads=available_cores() if threads is None else threads,
             costs=self.costs(pose) if steered else None,
             cancel=cancel or threading.Event(),
-            faces=self._exact.faces if steered else SearchOptions.faces,
+            faces=self.faces if steered else SearchOptions.faces,
         )
         best: tuple[int, tuple[Move, ...]] | None = None
         with closing(methods.stream(state, method, options, target)) as solutions:
@@ -90,7 +95,7 @@ class Planner:
             return methods.default_seconds(size, method)
         if self.machine.search_seconds is not None:
             return self.machine.search_seconds
-        turns = [Move(face, turns) for turns in (1, 2, 3) for face in self._exact.faces]
+        turns = [Move(face, turns) for turns in (1, 2, 3) for face in self.faces]
         budget = self.seconds_for(turns, self.mechanism.home) / len(turns) * SEARCH_SECONDS_PER_TURN_SECOND[size]
         return round(min(max(budget, SHORTEST_SEARCH_SECONDS), LONGEST_SEARCH_SECONDS), 3)
 
@@ -99,9 +104,9 @@ class Planner:
         return self._automata.starting_at(self._graph.number(pose))
 
     @property
-    def prices_are_exact(self) -> bool:
-        """Whether `costs` gives each plan's true time, or an estimate."""
-        return self._automata.is_exact
+    def faces(self) -> str:
+        """The faces of the cube that the machine can turn."""
+        return self._exact.faces
 
     def scan(self, pose: Pose) -> list[Plan]:
         """The fastest rotations that show every sticker. Take a picture after each plan; a plan may be empty."""
@@ -118,6 +123,10 @@ class Planner:
     def way_home(self) -> list[Step]:
         """Absolute commands that are safe from every rest pose."""
         return self.mechanism.way_home()
+
+    def _is_steered(self, method: str | None) -> bool:
+        """The other methods define their own solution: the fewest moves, or the stages that they teach."""
+        return self.machine.size == 2 or methods.method_name(self.machine.size, method) in ("auto", "kociemba")
 
     def _plan(self, pose: Pose, edges: Sequence[Edge]) -> Plan:
         return check_steps(self.mechanism, pose, self._graph.steps_along(pose, edges))

@@ -20,8 +20,6 @@ class Situations:
         self._half_norms = np.zeros(limit)
         self._means: list[float] = []
         self.vectors: list[Integers] = []
-        self.complete = True
-        """Whether every vector met so far had an equal here."""
 
     def choose_from(self, samples: list[Integers]) -> None:
         """Fills the set with the samples that stand best for all of them: k-means++, then k-medoids."""
@@ -48,12 +46,9 @@ class Situations:
         count = len(self.vectors)
         found = int((self._half_norms[:count] - self._profiles[:count] @ profile).argmin())
         difference = self._profiles[found] - profile
-        if may_add and difference @ difference > SAME:
-            if count < len(self._profiles):
-                self._add(vector)
-                found = count
-            else:
-                self.complete = False
+        if may_add and count < len(self._profiles) and difference @ difference > SAME:
+            self._add(vector)
+            found = count
         return found, round(mean - self._means[found])
 
     def _add(self, vector: Integers) -> None:
@@ -66,4 +61,4 @@ class Situations:
     def _profile(self, vector: Integers) -> tuple[NDArray[np.float64], float]:
         prices = prices_of_endings(vector, self._left)
         mean = float(prices.sum()) / len(prices)
-        return prices - mean, mean
+        return prices.astype(np.float64) - mean, mean
