@@ -5,17 +5,18 @@ A file is a checksum, a JSON header and the arrays. A file that fails its checks
 
 import json
 import mmap
+import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from solver.errors import JobError
+from solver.errors import InputError, JobError
 from solver.files import replacing
 from solver.resources import cache_dir
 
@@ -27,8 +28,46 @@ HEADER_BYTES = 16384
 ALIGNMENT = 64
 
 
+class TableFile(NamedTuple):
+    name: str
+    path: Path
+    size_bytes: int
+    sound: bool
+
+
+def table_folder() -> Path:
+    return cache_dir() / "tables"
+
+
 def table_path(name: str) -> Path:
-    return cache_dir() / "tables" / f"{name}.tables"
+    return table_folder() / f"{name}.tables"
+
+
+def cached_names() -> list[str]:
+    return sorted(path.stem for path in table_folder().glob("*.tables") if path.is_file())
+
+
+def list_tables() -> list[TableFile]:
+    """The cached files, each checked."""
+    paths = {name: table_path(name) for name in cached_names()}
+    return [TableFile(name, path, path.stat().st_size, _map_checked(path) is not None) for name, path in paths.items()]
+
+
+def remove_tables(name: str) -> None:
+    """A process that has the file open keeps its copy. One that is building it finishes first."""
+    path = table_path(name)
+    with _exclusively(path):
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise JobError(f"Cannot remove {path}: {error.strerror}. Check who owns it.") from None
+
+
+def remove_drafts() -> None:
+    """Removes what interrupted builds left behind."""
+    for name in {draft.name[1:].rpartition(".tables.")[0] for draft in table_folder().glob(".*.tables.*.tmp")}:
+        with _exclusively(table_path(name)):
+            _remove_drafts_of(table_path(name))
 
 
 def load_tables(name: str, version: int | str, build: Callable[[Report], Tables]) -> Tables:
@@ -50,13 +89,8 @@ def load_tables(name: str, version: int | str, build: Callable[[Report], Tables]
 
 def read_tables(path: Path, version: int | str) -> Tables | None:
     """The tables in a file, or None if it is missing, damaged or of another version."""
-    try:
-        with path.open("rb") as stream:
-            mapped = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
-    except (OSError, ValueError):
-        return None
-    # Reading every byte also maps every page, so that the first search meets no page faults.
-    if xxhash.xxh3_64_digest(mapped[CHECKSUM_BYTES:]) != mapped[:CHECKSUM_BYTES]:
+    mapped = _map_checked(path)
+    if mapped is None:
         return None
     header = json.loads(bytes(mapped[CHECKSUM_BYTES:HEADER_BYTES]))
     if header["version"] != version:
@@ -65,6 +99,25 @@ def read_tables(path: Path, version: int | str) -> Tables | None:
         key: np.frombuffer(mapped, dtype, int(np.prod(shape)), offset).reshape(shape)
         for key, (dtype, shape, offset) in header["arrays"].items()
     }
+
+
+def _map_checked(path: Path) -> memoryview | None:
+    try:
+        with path.open("rb") as stream:
+            mapping = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError):
+        return None
+    # Searches read at random, which takes several times longer in small pages. Not every system has large ones.
+    with suppress(AttributeError, OSError):
+        mapping.madvise(mmap.MADV_HUGEPAGE)
+    mapped = memoryview(mapping)
+    # Reading every byte also maps every page, so that the first search meets no page faults.
+    return mapped if xxhash.xxh3_64_digest(mapped[CHECKSUM_BYTES:]) == mapped[:CHECKSUM_BYTES] else None
+
+
+def _remove_drafts_of(path: Path) -> None:
+    for abandoned in path.parent.glob(f".{path.name}.*.tmp"):
+        abandoned.unlink(missing_ok=True)
 
 
 def _write_tables(path: Path, version: int | str, tables: Tables) -> None:
@@ -80,12 +133,17 @@ def _write_tables(path: Path, version: int | str, tables: Tables) -> None:
     checksum = xxhash.xxh3_64()
     for part in parts:
         checksum.update(part)
-    for abandoned in path.parent.glob(f".{path.name}.*.tmp"):
-        abandoned.unlink(missing_ok=True)
-    with replacing(path) as stream:
-        stream.write(checksum.digest())
-        for part in parts:
-            stream.write(part)
+    _remove_drafts_of(path)
+    try:
+        with replacing(path) as stream:
+            stream.write(checksum.digest())
+            for part in parts:
+                stream.write(part)
+    except InputError:
+        raise JobError(f"{path} is in the way of a table file. Remove it, or set ROBOTD_CACHE_DIR.") from None
+    # Writing left the file cached in small pages. Read afresh, it comes in large ones.
+    with suppress(AttributeError, OSError), path.open("rb") as written:
+        os.posix_fadvise(written.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 @contextmanager

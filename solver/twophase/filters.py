@@ -57,7 +57,7 @@ def bits_of(mark: Any) -> Any:
 
 
 @merged_kernel
-def may_be_within(filters: Filters, depth: int, cube: Cube) -> Any:
+def may_be_within(filters: Filters, depth: Any, cube: Cube) -> Any:
     mark = fingerprint(cube)
     return bits_of(mark) & ~filters.words[word_of(filters, depth, mark)] == 0
 

@@ -3,6 +3,8 @@
 Nothing here waits for memory. A queued position's directory word is prefetched, and read hundreds of positions later.
 """
 
+from typing import Any
+
 import numpy as np
 
 from solver.jit import prefetch
@@ -65,7 +67,7 @@ def _expand(
     work: Workspace,
     root: tuple[int, int, int],
     band: tuple[int, int],
-    top: int,
+    top: Any,
     queued: int,
 ) -> tuple[int, int]:
     """Replaces the top node by its children, and queues those whose cost is in the band."""

@@ -94,7 +94,10 @@ def run(
     """Yields improvements until the deadline, or past it while it `needs_one`. Returns whether the job is done."""
     spaces = [new_workspace() for _ in range(max(1, options.threads))]
     read, bound = [0] * len(spaces), int(job.shared[BEST])
-    workers = [threading.Thread(target=search, args=(search_tables(), guide, job, work)) for work in spaces]
+    workers = [
+        threading.Thread(target=search, args=(search_tables(), guide, job, work), daemon=True) for work in spaces
+    ]
+    alarm = None
     try:
         for worker in workers:
             worker.start()
@@ -107,7 +110,12 @@ def run(
                     worker.join()
                 running = []
             logged = [int(work.counts[LOGGED]) for work in spaces]
-            yield from sorted((each for log in map(read_log, spaces, read, logged) for each in log), reverse=True)
+            news = sorted((each for log in map(read_log, spaces, read, logged) for each in log), reverse=True)
+            if news and running and alarm is None:  # the caller may never ask for the next one
+                alarm = threading.Timer(left, job.shared.put, (STOP, 1))
+                alarm.daemon = True
+                alarm.start()
+            yield from news
             read = logged
             if not running:
                 return not job.shared[STOP]
@@ -115,6 +123,8 @@ def run(
         return False
     finally:
         job.shared[STOP] = 1
+        if alarm is not None:
+            alarm.cancel()
         for worker in workers:
             if worker.is_alive():
                 worker.join()

@@ -1,10 +1,13 @@
 """The two-phase solver's tables, in a default size and a full one that is used whenever it has been built."""
 
+import math
+import os
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from solver.errors import JobError
 from solver.tables import Report, Tables, load_tables, table_path
 from solver.twophase import cubies
 from solver.twophase.coordinates import Coordinates, build_coordinates
@@ -24,6 +27,7 @@ class Size(NamedTuple):
 
 DEFAULT = Size("twophase", tail_length=8, group_bits=5, radius=9)
 FULL = Size("twophase-full", tail_length=9, group_bits=3, radius=10)
+FULL_MEMORY_BYTES = 3e9
 
 
 class Geometry(NamedTuple):
@@ -75,4 +79,22 @@ def load(size: Size) -> SearchTables:
 
 @cache
 def search_tables() -> SearchTables:
-    return load(FULL if table_path(FULL.name).exists() else DEFAULT)
+    return load(FULL if table_path(FULL.name).exists() and _memory_bytes() >= FULL_MEMORY_BYTES else DEFAULT)
+
+
+def build_full() -> None:
+    """Builds the full tables, unless they are there. Every later search uses them."""
+    if _memory_bytes() < FULL_MEMORY_BYTES:
+        raise JobError(
+            f"The full tables need {FULL_MEMORY_BYTES / 1e9:g} GB of memory, and this computer has "
+            f"{_memory_bytes() / 1e9:.1f} GB. The default tables work without them."
+        )
+    load(FULL)
+    search_tables.cache_clear()
+
+
+def _memory_bytes() -> float:
+    try:
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    except (AttributeError, ValueError, OSError):
+        return math.inf
