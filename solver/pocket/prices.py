@@ -36,7 +36,7 @@ class Prices:
     def __init__(self, choices: list[list[Choice]], final_cost: list[int], start: int) -> None:
         self.choices, self.final_cost, self.start = choices, final_cost, start
         edges = [(state, *choice[1:]) for state, each in enumerate(choices) for choice in each]
-        source, axis, turns, target, cost = np.array(edges, np.int64).reshape(-1, 5).T
+        source, axis, _, target, cost = np.array(edges, np.int64).reshape(-1, 5).T
 
         def cheapest_by_axis(afterwards: NDArray[np.int64]) -> NDArray[np.int64]:
             best = np.full((len(choices), 3), NEVER)
