@@ -1,0 +1,65 @@
+"""What a search minimises, as the reduction and the 3x3x3 finish each need it."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.cube import FACES, Move
+from solver.errors import InputError
+from solver.search import CostAutomaton, SearchOptions
+from solver.tsai.beam import SCORE_PER_NAT, Prices
+from solver.tsai.model import AXIS, MOVE_COUNT, MOVES
+
+FACE_TURNS = tuple(Move(face, turns) for face in FACES for turns in (1, 2, 3))
+NATS_PER_MOVE = 2.6
+"""One more move multiplies a phase's solutions by about 13, so saving a move's price is worth that much chance."""
+MOVE_COUNTER = CostAutomaton(
+    MOVES, np.zeros((1, MOVE_COUNT), np.int32), np.ones((1, MOVE_COUNT), np.int32), np.zeros(1, np.int32)
+)
+
+
+class Pricing(NamedTuple):
+    prices: Prices
+    start: int
+    price_per_move: float
+    finish_costs: CostAutomaton | None
+    """Over the face turns only, with the same states."""
+
+
+def _columns(costs: CostAutomaton, moves: tuple[Move, ...]) -> CostAutomaton:
+    columns = [costs.moves.index(move) for move in moves]
+    next_state, cost = (np.ascontiguousarray(table[:, columns], np.int32) for table in (costs.next_state, costs.cost))
+    return CostAutomaton(moves, next_state, cost, costs.final_cost, costs.start)
+
+
+def _usual_price(costs: CostAutomaton) -> float:
+    """The mean price of a move in random sequences that change axis at every move."""
+    rng = np.random.default_rng(0)
+    states, moves, paid = np.full(256, costs.start), rng.integers(MOVE_COUNT, size=256), []
+    for _ in range(24):
+        moves = (9 * AXIS[moves] + rng.integers(9, MOVE_COUNT, size=256)) % MOVE_COUNT
+        reached = costs.next_state[states, moves]
+        paid.append(costs.cost[states, moves][reached >= 0])
+        states = np.where(reached >= 0, reached, states)
+    return max(float(np.concatenate(paid).mean()), 1.0)
+
+
+@lru_cache(maxsize=8)
+def _pricing(costs: CostAutomaton) -> Pricing:
+    own = _columns(costs, MOVES)
+    usual = _usual_price(own)
+    prices = Prices(own.next_state, own.cost, NATS_PER_MOVE * SCORE_PER_NAT / usual)
+    return Pricing(prices, costs.start, usual, None if costs is MOVE_COUNTER else _columns(costs, FACE_TURNS))
+
+
+def pricing_for(options: SearchOptions) -> Pricing:
+    if options.metric != "htm":
+        raise InputError(
+            f"The 4x4x4 solver cannot minimise {options.metric}. Use the metric htm, which is the default."
+        )
+    if set(options.faces) != set(FACES):
+        raise InputError(
+            f"The 4x4x4 solver turns all six faces, and cannot keep to {options.faces}. Leave out --faces."
+        )
+    return _pricing(options.costs or MOVE_COUNTER)

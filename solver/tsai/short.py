@@ -1,0 +1,69 @@
+"""Undoes any scramble of up to five turns, inner slices included, by meeting in the middle: two turns and three."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solver.cube import Move, apply_moves, invert, is_solved, permutation, simplify, solved_state
+from solver.tsai.model import MOVES, SIZE, Array
+
+COMPLETE_LENGTH = 5
+"""No solution this short is missed."""
+TURNS = (
+    (),
+    *((move,) for move in MOVES),
+    *((a, b.inverse()) for i, a in enumerate(MOVES) for b in MOVES[i + 3 : i - i % 9 + 9 : 3]),
+)
+"""Nothing, the 27 moves, and the 27 turns of inner layers, each of which is two moves and a rotation."""
+
+
+class _Meeting(NamedTuple):
+    weights: Array
+    """By facelet and pair of turns: a random number for the place that they take it to."""
+    fingerprints: Array
+    """Of the states within three turns of solved, sorted."""
+    scrambles: Array
+    """For each of those, its shortest three turns as one number."""
+
+
+def _fingerprints(state: str, weights: Array) -> Array:
+    """After every pair of turns. Only which stickers share a colour counts, so the cube's orientation does not."""
+    sums = weights[np.argsort(list(state))].reshape(6, SIZE * SIZE, -1).sum(axis=1)
+    mixed: Array = (sums * (sums >> 32)).sum(axis=0)
+    return mixed
+
+
+def _lengths(numbers: Array, turns: int) -> Array:
+    each = np.array([len(turn) for turn in TURNS], np.uint8)
+    lengths: Array = each[np.array(np.unravel_index(numbers, (len(TURNS),) * turns))].sum(axis=0, dtype=np.uint8)
+    return lengths
+
+
+@cache
+def meeting() -> _Meeting:
+    destinations = np.array([permutation(SIZE, invert(turn)) for turn in TURNS])
+    by_place: Array = np.random.default_rng(0).integers(1 << 60, size=6 * SIZE**2, dtype=np.uint64)
+    weights = by_place[destinations][:, destinations].transpose(2, 1, 0).reshape(len(by_place), -1).copy()
+    prints = np.concatenate([_fingerprints(apply_moves(solved_state(SIZE), turn), weights) for turn in TURNS])
+    shortest_first = np.argsort(_lengths(np.arange(len(prints)), 3), kind="stable")
+    fingerprints, firsts = np.unique(prints[shortest_first], return_index=True)
+    return _Meeting(weights, fingerprints, shortest_first[firsts])
+
+
+def _moves(number: Any, turns: int) -> tuple[Move, ...]:
+    return tuple(move for turn in np.unravel_index(number, (len(TURNS),) * turns) for move in TURNS[turn])
+
+
+def short_solution(state: str) -> tuple[Move, ...] | None:
+    """The shortest solution that is five turns or fewer, counting a slice as two moves."""
+    tables = meeting()
+    prints = _fingerprints(state, tables.weights)
+    places = np.searchsorted(tables.fingerprints, prints) % len(tables.fingerprints)
+    met = np.flatnonzero(tables.fingerprints[places] == prints)
+    scrambles = tables.scrambles[places[met]]
+    for best in np.argsort(_lengths(met, 2) + _lengths(scrambles, 3), kind="stable"):
+        moves = simplify(_moves(met[best], 2) + invert(_moves(scrambles[best], 3)))
+        if is_solved(apply_moves(state, moves)):  # two states may share a fingerprint
+            return moves
+    return None

@@ -1,0 +1,45 @@
+"""The reduction's tables, built once and cached."""
+
+from functools import cache
+from typing import Any, NamedTuple, get_type_hints
+
+from solver.tables import Report, Tables, load_tables
+from solver.tsai.centres import CentreTables, build_centre_tables
+from solver.tsai.edges import EdgeTables, build_edge_tables
+from solver.tsai.gathering import GatheringTables, build_gathering_tables
+from solver.tsai.nearby import NearbyTables, build_nearby_tables
+from solver.tsai.separation import SeparationTables, build_separation_tables
+from solver.tsai.tails import Tails, build_tails
+
+NAME = "tsai"
+VERSION = 1
+
+
+class ReductionTables(NamedTuple):
+    gathering: GatheringTables
+    separation: SeparationTables
+    tails: Tails
+    centres: CentreTables
+    edges: EdgeTables
+    nearby: NearbyTables
+
+
+def _build(report: Report) -> Tables:
+    gathering = build_gathering_tables()
+    report(0.15)
+    separation = build_separation_tables()
+    tails, centres = build_tails(separation.ring_moves), build_centre_tables()
+    report(0.25)
+    nearby = build_nearby_tables(centres, lambda fraction: report(0.4 + 0.2 * fraction))
+    edges = build_edge_tables(lambda fraction: report(0.75 + 0.25 * fraction))
+    groups: dict[str, Any] = ReductionTables(gathering, separation, tails, centres, edges, nearby)._asdict()
+    return {f"{group}.{name}": array for group, tables in groups.items() for name, array in tables._asdict().items()}
+
+
+@cache
+def reduction_tables() -> ReductionTables:
+    arrays = load_tables(NAME, VERSION, _build)
+    kinds = get_type_hints(ReductionTables)
+    return ReductionTables(
+        *(kind(*(arrays[f"{group}.{name}"] for name in kind._fields)) for group, kind in kinds.items())
+    )
