@@ -13,16 +13,11 @@ from robot.cycle import Job, Outcome, Robot
 from robot.mechanisms import Step
 from robot.mechanisms.plan import format_step
 from robotd.output import notice, warn
-from solver.errors import InputError, JobError, RobotdError
+from solver.errors import JobError, RobotdError
 from solver.files import write_atomically
 from solver.resources import data_dir
 
 KEPT_FAILED_SCANS = 20
-
-
-def require_terminal(flag: str) -> None:
-    if not sys.stdin.isatty():
-        raise InputError(f"{flag} waits for a key, and there is no terminal. Run it from one, or leave out {flag}.")
 
 
 def ask(question: str) -> bool:

@@ -82,6 +82,11 @@ def is_square1(puzzle: str | None) -> bool:
     return puzzle is not None and puzzle.lower().replace("-", "") in (SQUARE1, "sq1")
 
 
+def require_terminal(feature: str) -> None:
+    if not sys.stdin.isatty():
+        raise InputError(f"{feature} waits for keys, and there is no terminal. Run it from one.")
+
+
 def refuse_square1_options(*given: object) -> None:
     if any(given):
         raise InputError("--top, --bottom and --picture are for --puzzle square1. Leave them out for a cube.")

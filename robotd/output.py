@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from solver.cube import FACES, size_of
+from solver.cube.state import COLOUR_NAMES
 
 if TYPE_CHECKING:
     from robot.cycle import Outcome
@@ -15,12 +16,12 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 _STICKER_STYLES = {
-    "U": "black on #f5f5f5",
-    "R": "white on #c41e3a",
-    "F": "black on #00b060",
-    "D": "black on #ffd500",
-    "L": "black on #ff8000",
-    "B": "white on #0051ba",
+    "white": "black on #f5f5f5",
+    "red": "white on #c41e3a",
+    "green": "black on #00b060",
+    "yellow": "black on #ffd500",
+    "orange": "black on #ff8000",
+    "blue": "white on #0051ba",
 }
 
 
@@ -36,15 +37,16 @@ def warn(text: str) -> None:
     print(f"warning: {text}", file=sys.stderr, flush=True)
 
 
-def show_net(*states: str, doubtful: Iterable[int] = ()) -> None:
+def show_net(*states: str, doubtful: Iterable[int] = (), colour_names: Mapping[str, str] | None = None) -> None:
     """Draws cubes unfolded, side by side. Doubtful stickers of the first get a question mark."""
     from rich.console import Console
     from rich.text import Text
 
     size, marked, console = size_of(states[0]), set(doubtful), Console()
+    names = colour_names or COLOUR_NAMES
     if len(states) > 1 and len(states) * (8 * size + 6) > console.width:
         for state in states:
-            show_net(state)
+            show_net(state, colour_names=colour_names)
         return
     for band in (" U  ", "LFRB", " D  "):
         for row in range(size):
@@ -57,7 +59,7 @@ def show_net(*states: str, doubtful: Iterable[int] = ()) -> None:
                             continue
                         facelet = (FACES.index(face) * size + row) * size + column
                         mark = "?" if number == 0 and facelet in marked else " "
-                        line.append(state[facelet] + mark, _STICKER_STYLES.get(state[facelet], ""))
+                        line.append(state[facelet] + mark, _STICKER_STYLES.get(names.get(state[facelet], ""), ""))
                     line.append(" ")
                 line.append("  ")
             console.print(line, soft_wrap=True)
@@ -83,7 +85,7 @@ def show_outcome(outcome: Outcome, as_json: bool, *, with_net: bool = True, **ex
     for text in outcome.warnings:
         warn(text)
     if outcome.reading is not None and outcome.reading.state is not None and not outcome.reading.sure:
-        show_net(outcome.reading.state, doubtful=outcome.reading.doubtful)
+        show_net(outcome.reading.state, doubtful=outcome.reading.doubtful, colour_names=outcome.reading.colour_names)
     elif with_net and outcome.state is not None:
         show_net(outcome.state)
     if outcome.moves:

@@ -91,9 +91,8 @@ def report(
     else:
         show_net(state, result.final)
         if result.problem is None:
-            print(
-                f"All {len(steps)} steps are legal ({result.seconds:.3f} s). The cube ends {'' if solved else 'un'}solved."
-            )
+            ending = "solved" if solved else "unsolved"
+            print(f"All {len(steps)} steps are legal ({result.seconds:.3f} s). The cube ends {ending}.")
     return result.problem
 
 

@@ -72,7 +72,7 @@ class Bench:
         return fault
 
     def serve(self) -> Path:
-        """Streams the cameras on loopback, and returns a config that names them and the port. It lasts until `close`."""
+        """Streams the cameras on loopback, and returns a config, good until `close`, for them and the port."""
         server = serve_cameras(self.cameras)
         self._cleanup.callback(server.close)
         machine = self.machine

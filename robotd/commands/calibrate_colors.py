@@ -37,7 +37,7 @@ def command(
 
     from robot.cycle import Job, Robot, RunOptions, calibration_path_for
     from robot.mechanisms import mechanism_for
-    from robotd.attended import require_terminal, run_attended
+    from robotd.attended import run_attended
     from vision.fixed import learn, load_examples, save_calibration, save_examples
 
     path = calibration_path_for(machine)
@@ -49,7 +49,7 @@ def command(
         _report(path, calibration, list(calibration.warnings), as_json)
         return
     if load:
-        require_terminal("--load")
+        options.require_terminal("--load")
     with closing(Robot(machine, port, options=RunOptions(speed=speed, aligned=aligned))) as robot:
         outcome = run_attended(robot, Job("calibrate"), load)
     if save_pictures and outcome.examples:

@@ -45,11 +45,11 @@ def command(
         raise InputError("--load and --to go with --once. The daemon takes loading and patterns as jobs.")
 
     from robot.cycle import Job, Robot, RunOptions
-    from robotd.attended import confirm_step, require_terminal, run_attended
+    from robotd.attended import confirm_step, run_attended
 
     for flag, given in (("--step", step), ("--load", load)):
         if given:
-            require_terminal(flag)
+            options.require_terminal(flag)
     job = Job("solve" if to is None else "pattern", target=to, method=method)
     chosen = RunOptions(speed, threads, method, seconds, confirm_step if step else None, record, aligned)
     with closing(Robot(machine, port, options=chosen)) as robot:

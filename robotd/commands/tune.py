@@ -1,0 +1,98 @@
+"""`robotd tune`"""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from robotd import options
+from solver.errors import InputError
+
+if TYPE_CHECKING:
+    from robot.tuning import Tuner
+
+KEYS = """\
+Only this joint moves, and no rule is checked. Take the cube out, and keep the other joints clear.
+  left, right  jog (also - and +)          up, down  larger or smaller jogs
+  n, p         next or previous position, at full speed with the overshoot
+  Enter        servo: keep this pulse for the position; stepper: the jogs so far are a quarter turn
+  r            reverse the direction       t, T      less or more time for a move
+  o, O         less or more overshoot, towards longer pulses or clockwise;  u, U  the other way
+  s            save                        q         quit (Ctrl-C stops the joint and quits)"""
+ARROWS = {"\x1b[D": "-", "\x1b[C": "+", "\x1b[A": "up", "\x1b[B": "down"}
+
+
+def command(
+    joint: Annotated[str | None, typer.Argument(help="The joint, as named in the config.")] = None,
+    port: options.Port = None,
+    config: options.Config = None,
+) -> None:
+    """Jog one joint from the keyboard, and save its positions, direction, overshoot and timings."""
+    from robot.drive import Drive
+    from robot.tuning import Tuner, joint_named
+
+    machine = options.user_machine(config)
+    if joint is None:
+        raise InputError(f"Name the joint to tune: {', '.join(machine.joints)}.")
+    name = joint_named(machine, joint)
+    options.require_terminal("robotd tune")
+    assert machine.path is not None
+    with closing(Drive(machine, port or machine.port)) as drive, tempfile.TemporaryDirectory() as folder:
+        drive.connect()
+        print(KEYS)
+        try:
+            _follow_keys(Tuner(drive, name, machine.path, Path(folder, machine.path.name)), machine.path)
+        except BaseException:
+            drive.stop()
+            raise
+
+
+def _actions(tuner: Tuner) -> dict[str, Callable[[], None]]:
+    return {
+        "-": lambda: tuner.jog(-1),
+        "+": lambda: tuner.jog(1),
+        "up": lambda: tuner.change_nudge(1),
+        "down": lambda: tuner.change_nudge(-1),
+        "n": lambda: tuner.stroke(1),
+        "p": lambda: tuner.stroke(-1),
+        "\r": tuner.keep_place,
+        "\n": tuner.keep_place,
+        "r": tuner.reverse,
+        "t": lambda: tuner.change_time(-1),
+        "T": lambda: tuner.change_time(1),
+        "o": lambda: tuner.change_overshoot(True, -1),
+        "O": lambda: tuner.change_overshoot(True, 1),
+        "u": lambda: tuner.change_overshoot(False, -1),
+        "U": lambda: tuner.change_overshoot(False, 1),
+        "s": tuner.save,
+    }
+
+
+def _follow_keys(tuner: Tuner, path: Path) -> None:
+    from robotd.keyboard import key_presses
+
+    actions, warned = _actions(tuner), False
+    with key_presses() as next_key:
+        while True:
+            print(f"\r\x1b[K{tuner.describe()}{', unsaved' if tuner.unsaved else ''}", end="", flush=True)
+            key = next_key()
+            if key in ("q", ""):
+                if warned or not key or not tuner.unsaved:
+                    print()
+                    return
+                print("\nThere are unsaved changes: s saves them, q again drops them.")
+            elif action := actions.get(ARROWS.get(key, key)):
+                try:
+                    action()
+                except InputError as error:
+                    print(f"\n{error}", file=sys.stderr)
+                else:
+                    if key == "s":
+                        print(f"\nSaved to {path}")
+            warned = key == "q"
