@@ -51,9 +51,10 @@ class StepperHoming:
         """Only opposite faces can be in mid-turn together, so anything else is a switch that lies."""
         faces = {name[0] for name in joints}
         if len(faces) > 1 and faces not in ({"U", "D"}, {"R", "L"}, {"F", "B"}):
+            self._connection.command("DISABLE")
             raise HomingError(
-                f"The switches say that {', '.join(joints)} are all off their quarter turns, and turning them could jam. "
-                "Square the cube by hand, and check each switch's wiring and closed_level with `robotd doctor`."
+                f"The switches say that {', '.join(joints)} are all off their quarter turns, and turning them could "
+                "jam. Square the cube by hand, and check each switch's wiring and closed_level with `robotd doctor`."
             )
 
     def _find_switches(self, directions: Mapping[str, int], degrees: int) -> None:

@@ -1,0 +1,80 @@
+#include "controller.h"
+
+#include "frames.h"
+#include "hardware.h"
+#include "moves.h"
+#include "panel.h"
+#include "record.h"
+#include "reports.h"
+#include "servos.h"
+#include "session.h"
+#include "steppers.h"
+
+namespace {
+
+using session::Mode;
+
+constexpr uint8_t BYTES_PER_PASS = 16;
+
+FrameReader reader;
+uint16_t silent_ms;
+
+void watch_host() {
+  if (silent_ms == SILENCE_MS || ++silent_ms < SILENCE_MS) return;
+  if (moves::queued()) session::halt(Mode::silence);
+  record::save();
+}
+
+void keep_time() {
+  if (hardware::take_millisecond()) {
+    if (!steppers::tick()) session::halt(Mode::homing);
+    panel::tick();
+    if (panel::stop_pressed()) session::halt(Mode::button);
+    watch_host();
+    moves::tick();
+    moves::advance();
+    servos::tick();
+    record::tick();
+    reports::tick();
+  }
+  moves::advance();
+}
+
+void listen() {
+  uint8_t byte;
+  for (uint8_t count = 0; count < BYTES_PER_PASS && uart::receive(byte); ++count) {
+    switch (reader.take(byte)) {
+      case FrameReader::Event::frame:
+        silent_ms = 0;
+        session::handle(reader.text());
+        return;
+      case FrameReader::Event::damaged:
+        reports::request(reports::DAMAGED);
+        break;
+      case FrameReader::Event::stop:
+        session::halt(Mode::stop);
+        break;
+      case FrameReader::Event::none:
+        break;
+    }
+  }
+}
+
+}  // namespace
+
+namespace controller {
+
+void begin() {
+  record::recover();
+  reports::request(reports::STATE);
+}
+
+// Motion comes before each of the slower jobs, so that it is never late by more than one of them.
+void poll() {
+  keep_time();
+  listen();
+  keep_time();
+  reports::send_next();
+}
+
+}  // namespace controller

@@ -1,0 +1,132 @@
+#include "moves.h"
+
+#include "record.h"
+#include "servos.h"
+#include "steppers.h"
+
+namespace {
+
+// A ring. Each move is its motions, and then an END_OF_MOVE with its least duration.
+Motion slots[QUEUE_SLOTS];
+uint8_t first_slot, used_slots, queued_moves;
+uint8_t running_slots;  // 0 if no move is running
+uint16_t remaining_ms, done_moves, current_session;
+
+Motion& slot(uint8_t offset) {
+  const uint8_t index = first_slot + offset;
+  return slots[index < QUEUE_SLOTS ? index : index - QUEUE_SLOTS];
+}
+
+// `named` has a bit for each motor that is already part of the move.
+Result read_motion(Words& words, Motion& motion, uint16_t& named) {
+  motion = Motion();
+  const Motion::Kind kinds[] = {Motion::STEPS, Motion::SERVO, Motion::UNTIL_CLOSED, Motion::UNTIL_OPEN};
+  for (const Motion::Kind kind : kinds) {
+    if (!motion.kind && words.take(kind)) motion.kind = kind;
+  }
+  const bool is_servo = motion.kind == Motion::SERVO, is_seek = !is_servo && motion.kind != Motion::STEPS;
+  int32_t motor, values[2], ms[2];
+  uint8_t legs = 0;
+  if (!motion.kind || !words.take_number(motor)) return Result::syntax;
+  for (; legs < (is_seek ? 1 : 2) && words.take(':'); ++legs) {
+    if (!words.take_number(values[legs]) || !words.take(':') || !words.take_number(ms[legs])) return Result::syntax;
+  }
+  if (!legs || !words.at_word_end()) return Result::syntax;
+
+  if (!(is_servo ? servos::exists(motor) : steppers::exists(motor))) return Result::motor;
+  motion.motor = motor;
+  const uint16_t bit = 1U << (is_servo ? MOST_STEPPERS + motion.motor : motion.motor);
+  if (named & bit || (is_seek && !steppers::has_switch(motion.motor))) return Result::motor;
+  named |= bit;
+
+  int32_t reached = 0;
+  for (uint8_t leg = 0; leg < legs; ++leg) {
+    reached += values[leg];
+    const Result result = is_servo ? servos::check_leg(motion, values[leg], ms[leg])
+                                   : steppers::check_leg(motion, values[leg], ms[leg], reached);
+    if (result != Result::ok) return result;
+    motion.legs[leg] = {static_cast<int16_t>(values[leg]), static_cast<uint16_t>(ms[leg])};
+  }
+  return Result::ok;
+}
+
+void start_move() {
+  steppers::enable(true);
+  record::open(current_session, done_moves);
+  for (; slot(running_slots).kind != Motion::END_OF_MOVE; ++running_slots) {
+    const Motion& motion = slot(running_slots);
+    record::add(motion);
+    if (motion.kind == Motion::SERVO) {
+      servos::start(motion);
+    } else {
+      steppers::prepare(motion);
+    }
+  }
+  remaining_ms = slot(running_slots++).legs[0].ms;
+  record::seal();
+  hardware::restart_millisecond();
+  steppers::launch();
+}
+
+void end_move() {
+  first_slot = &slot(running_slots) - slots;
+  used_slots -= running_slots;
+  running_slots = 0;
+  --queued_moves;
+  ++done_moves;
+  if (!queued_moves) record::note_rest(done_moves);
+}
+
+}  // namespace
+
+namespace moves {
+
+Result add(Words& words) {
+  int32_t ms;
+  if (!words.take(' ') || !words.take_number(ms) || !words.at_word_end()) return Result::syntax;
+  if (!within(ms, 0, LONGEST_MS)) return Result::range;
+  uint8_t end = used_slots;
+  uint16_t named = 0;
+  for (; words.take(' '); ++end) {
+    Motion motion;
+    const Result result = read_motion(words, motion, named);
+    if (result != Result::ok) return result;
+    if (end < QUEUE_SLOTS) slot(end) = motion;
+  }
+  if (end >= QUEUE_SLOTS) return Result::full;
+  slot(end).kind = Motion::END_OF_MOVE;
+  slot(end).legs[0].ms = ms;
+  for (uint8_t offset = used_slots; offset < end; ++offset) {
+    if (slot(offset).kind != Motion::SERVO) steppers::note_queued(slot(offset));
+  }
+  used_slots = end + 1;
+  ++queued_moves;
+  return Result::ok;
+}
+
+void advance() {
+  if (running_slots && !remaining_ms && !steppers::moving() && !servos::moving()) end_move();
+  if (!running_slots && queued_moves) start_move();
+}
+
+void tick() {
+  if (remaining_ms) --remaining_ms;
+}
+
+void halt() {
+  steppers::halt();
+  servos::halt();
+  used_slots = queued_moves = running_slots = 0;
+}
+
+void begin_session(uint16_t session) {
+  halt();
+  current_session = session;
+  done_moves = 0;
+}
+
+uint16_t done() { return done_moves; }
+
+uint8_t queued() { return queued_moves; }
+
+}  // namespace moves

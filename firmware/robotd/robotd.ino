@@ -1,0 +1,15 @@
+// robotd's firmware, for the Arduino Uno and Mega. It needs no library and no editing: the host tells it its pins.
+// `robotd flash` uploads it, and so does the Arduino IDE. See docs/firmware.md and docs/protocol.md.
+
+#include "controller.h"
+#include "hardware.h"
+
+void setup() {
+  hardware::begin();
+  controller::begin();
+}
+
+void loop() {
+  controller::poll();
+  hardware::rest();
+}

@@ -1,0 +1,224 @@
+// A leg's speed is a trapezoid standing on a start speed, with an area of exactly its steps. The start speed, a
+// quarter of the mean, saves the slow crawl at each end. The speed is updated every millisecond.
+#include "steppers.h"
+
+#include "hardware.h"
+#include "pins.h"
+#include "words.h"
+
+namespace {
+
+// Speeds have 32 bits, of which the step timer takes the upper 16.
+constexpr float ONE_STEP_PER_MS = 4294967296.0f / STEP_TICKS_PER_MS;
+constexpr float START_SPEED_SHARE = 0.25f;
+constexpr uint16_t CATCH_UP_RATE = 65536 / STEP_TICKS_PER_MS;
+constexpr uint16_t LONGEST_RAMP_MS = 1000;
+
+struct Stepper {
+  uint8_t ramp_percent;  // 0 if it is not set up
+  int8_t direction_pin, enable_pin, switch_pin;
+  bool enable_level, closed_level, limited;
+  int32_t room_back, room_forward;
+
+  const Motion* motion;
+  const Motion::Leg* leg;
+  uint16_t elapsed_ms, ramp_ms, speed_remainder, first_rate;
+  uint32_t start_speed, speed_step;
+};
+
+Stepper all[MOST_STEPPERS];
+bool drivers_enabled;
+
+uint16_t ramp_ms_of(uint16_t ms, uint8_t percent) {
+  const uint16_t ramp_ms = ms / 100 * percent + ms % 100 * percent / 100;
+  return ramp_ms < 1 ? 1 : ramp_ms > LONGEST_RAMP_MS ? LONGEST_RAMP_MS : ramp_ms;
+}
+
+uint16_t size_of(int16_t steps) { return steps < 0 ? -steps : steps; }
+
+bool switch_closed(const Stepper& stepper) {
+  return stepper.switch_pin != NO_PIN && hardware::read_pin(stepper.switch_pin) == stepper.closed_level;
+}
+
+bool seek_has_ended(const Stepper& stepper) {
+  const Motion::Kind kind = stepper.motion->kind;
+  return kind != Motion::STEPS && switch_closed(stepper) == (kind == Motion::UNTIL_CLOSED);
+}
+
+uint16_t next_rate(Stepper& stepper) {
+  uint16_t height = stepper.ramp_ms;
+  const uint16_t rising = stepper.elapsed_ms + 1, falling = stepper.leg->ms - stepper.elapsed_ms;
+  if (rising < height) height = rising;
+  if (falling < height) height = falling;
+  const uint32_t speed = stepper.start_speed + stepper.speed_step * height + stepper.speed_remainder;
+  stepper.speed_remainder = speed;  // carried over, so that rounding loses no distance
+  return speed >> 16;
+}
+
+void prepare_leg(Stepper& stepper, const Motion::Leg& leg) {
+  stepper.leg = &leg;
+  stepper.elapsed_ms = stepper.speed_remainder = 0;
+  stepper.ramp_ms = ramp_ms_of(leg.ms, stepper.ramp_percent);
+  const float distance = size_of(leg.value) * ONE_STEP_PER_MS;
+  const float flat = stepper.motion->kind == Motion::STEPS ? distance * START_SPEED_SHARE : distance;
+  stepper.start_speed = flat / leg.ms;
+  stepper.speed_step = (distance - flat) / (static_cast<uint32_t>(stepper.ramp_ms) * (leg.ms - stepper.ramp_ms + 1));
+  stepper.first_rate = next_rate(stepper);
+  hardware::drive_pin(stepper.direction_pin, leg.value > 0);
+}
+
+void launch_leg(uint8_t number) { step_timer::start(number, size_of(all[number].leg->value), all[number].first_rate); }
+
+bool second_leg_waits(const Stepper& stepper) {
+  return stepper.leg == stepper.motion->legs && stepper.motion->legs[1].ms;
+}
+
+}  // namespace
+
+namespace steppers {
+
+Result set_up(const Setup& setup) {
+  if (!within(setup.number, 0, MOST_STEPPERS - 1) || exists(setup.number)) return Result::motor;
+  if (!within(setup.enable_level, 0, 1) || !within(setup.closed_level, 0, 1) || !within(setup.ramp_percent, 1, 50)) {
+    return Result::range;
+  }
+  int32_t wanted[] = {setup.step_pin, setup.direction_pin, setup.enable_pin, setup.switch_pin};
+  for (const Stepper& other : all) {
+    const bool same = other.enable_pin == setup.enable_pin && other.enable_level == setup.enable_level;
+    if (other.ramp_percent && same) wanted[2] = NO_PIN;  // drivers may share one enable pin
+  }
+  if (!pins::claim(wanted, 4, 2)) return Result::pin;
+  Stepper& stepper = all[setup.number];
+  stepper.ramp_percent = setup.ramp_percent;
+  stepper.direction_pin = setup.direction_pin;
+  stepper.enable_pin = setup.enable_pin;
+  stepper.enable_level = setup.enable_level;
+  stepper.switch_pin = setup.switch_pin;
+  stepper.closed_level = setup.closed_level;
+  if (stepper.enable_pin != NO_PIN) hardware::drive_pin(stepper.enable_pin, !stepper.enable_level);
+  if (stepper.switch_pin != NO_PIN) hardware::pull_pin_up(stepper.switch_pin);
+  hardware::drive_pin(setup.step_pin, false);
+  hardware::drive_pin(setup.direction_pin, false);
+  step_timer::attach(setup.number, setup.step_pin);
+  return Result::ok;
+}
+
+void forget() {
+  halt();
+  for (Stepper& stepper : all) stepper.ramp_percent = 0;
+  drivers_enabled = false;
+}
+
+bool exists(int32_t number) { return within(number, 0, MOST_STEPPERS - 1) && all[number].ramp_percent; }
+
+bool has_switch(uint8_t number) { return all[number].switch_pin != NO_PIN; }
+
+uint8_t closed_switches() {
+  uint8_t closed = 0, bit = 1;
+  for (const Stepper& stepper : all) {
+    if (stepper.ramp_percent && switch_closed(stepper)) closed |= bit;
+    bit <<= 1;
+  }
+  return closed;
+}
+
+void enable(bool enabled) {
+  if (enabled == drivers_enabled) return;
+  drivers_enabled = enabled;
+  for (const Stepper& stepper : all) {
+    if (stepper.ramp_percent && stepper.enable_pin != NO_PIN) {
+      hardware::drive_pin(stepper.enable_pin, enabled == stepper.enable_level);
+    }
+  }
+}
+
+Result limit_travel(int32_t number, int32_t back, int32_t forward) {
+  if (!exists(number)) return Result::motor;
+  if (!within(back, -MOST_STEPS, 0) || !within(forward, 0, MOST_STEPS)) return Result::range;
+  all[number].limited = true;
+  all[number].room_back = back;
+  all[number].room_forward = forward;
+  return Result::ok;
+}
+
+Result check_leg(const Motion& motion, int32_t steps, int32_t ms, int32_t reached) {
+  const Stepper& stepper = all[motion.motor];
+  const bool ramped = motion.kind == Motion::STEPS;
+  if (!within(steps, -MOST_STEPS, MOST_STEPS) || !within(ms, 1, LONGEST_MS)) return Result::range;
+  if (ramped && stepper.limited && !within(reached, stepper.room_back, stepper.room_forward)) return Result::range;
+  const uint16_t ramp_ms = ramped ? ramp_ms_of(ms, stepper.ramp_percent) : 1;
+  return size_of(steps) > MOST_STEPS_PER_MS * (ms - ramp_ms + 1) ? Result::speed : Result::ok;
+}
+
+void note_queued(const Motion& motion) {
+  Stepper& stepper = all[motion.motor];
+  if (motion.kind != Motion::STEPS) stepper.limited = false;
+  if (!stepper.limited) return;
+  const int32_t net = static_cast<int32_t>(motion.legs[0].value) + motion.legs[1].value;
+  stepper.room_back -= net;
+  stepper.room_forward -= net;
+}
+
+void prepare(const Motion& motion) {
+  Stepper& stepper = all[motion.motor];
+  stepper.motion = &motion;
+  if (seek_has_ended(stepper)) {
+    stepper.motion = nullptr;
+  } else {
+    prepare_leg(stepper, motion.legs[0]);
+  }
+}
+
+void launch() {
+  for (uint8_t number = 0; number < MOST_STEPPERS; ++number) {
+    if (all[number].motion) launch_leg(number);
+  }
+}
+
+bool tick() {
+  for (uint8_t number = 0; number < MOST_STEPPERS; ++number) {
+    Stepper& stepper = all[number];
+    if (!stepper.motion) continue;
+    if (seek_has_ended(stepper)) {
+      step_timer::cancel(number);
+      stepper.motion = nullptr;
+      continue;
+    }
+    if (stepper.elapsed_ms < stepper.leg->ms && ++stepper.elapsed_ms < stepper.leg->ms) {
+      step_timer::set_rate(number, next_rate(stepper));
+    } else if (step_timer::running(number)) {
+      if (stepper.first_rate < CATCH_UP_RATE) step_timer::set_rate(number, CATCH_UP_RATE);
+    } else if (stepper.motion->kind != Motion::STEPS) {
+      return false;
+    } else if (second_leg_waits(stepper)) {
+      prepare_leg(stepper, stepper.motion->legs[1]);
+      launch_leg(number);
+    }
+  }
+  return true;
+}
+
+bool moving() {
+  bool any = false;
+  for (uint8_t number = 0; number < MOST_STEPPERS; ++number) {
+    Stepper& stepper = all[number];
+    if (!stepper.motion) continue;
+    const bool time_is_up = stepper.elapsed_ms == stepper.leg->ms && !second_leg_waits(stepper);
+    if (time_is_up && stepper.motion->kind == Motion::STEPS && !step_timer::running(number)) {
+      stepper.motion = nullptr;
+    } else {
+      any = true;
+    }
+  }
+  return any;
+}
+
+void halt() {
+  for (uint8_t number = 0; number < MOST_STEPPERS; ++number) {
+    step_timer::cancel(number);
+    all[number].motion = nullptr;
+    all[number].limited = false;
+  }
+}
+
+}  // namespace steppers

@@ -1,0 +1,34 @@
+// Steppers: their ramps, their drivers' enable pins, their switches and their limits of travel.
+#pragma once
+
+#include "motion.h"
+
+namespace steppers {
+
+struct Setup {
+  int32_t number, step_pin, direction_pin, enable_pin, enable_level, switch_pin, closed_level, ramp_percent;
+};
+
+Result set_up(const Setup& setup);
+void forget();
+bool exists(int32_t number);
+bool has_switch(uint8_t number);
+uint8_t closed_switches();
+void enable(bool enabled);
+
+// From where the queued moves will leave it, the motor may go this far back (negative) and forward.
+Result limit_travel(int32_t number, int32_t back, int32_t forward);
+// `reached` is the sum of the motion's legs, up to and with this one.
+Result check_leg(const Motion& motion, int32_t steps, int32_t ms, int32_t reached);
+void note_queued(const Motion& motion);
+
+// The motion must stay in place until it has ended. No step is made before `launch`.
+void prepare(const Motion& motion);
+void launch();
+// Call every millisecond. False if a motor has used up its travel without meeting its switch.
+bool tick();
+bool moving();
+// Also forgets the limits of travel, since steps may be lost.
+void halt();
+
+}  // namespace steppers
