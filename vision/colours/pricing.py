@@ -6,7 +6,7 @@ from solver.jit import kernel
 from vision.colours.orbits import Floats
 
 FREEDOM = 3.0
-"""Of Student's t distribution: so few degrees give the heavy tails of shadows and glare. `price` has the power for 3."""
+"""Of Student's t distribution: few degrees give the heavy tails of shadows and glare. `price` has the power for 3."""
 _PEAK_DENSITY = (2 / (math.pi * math.sqrt(FREEDOM))) ** 3
 _STRAY_DENSITY = 0.003
 """The chance of any colour at all, such as a logo's or a gripper's. It bounds what one sample can cost."""

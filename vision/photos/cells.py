@@ -5,16 +5,19 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from vision.photos.edges import Floats, Image
+from vision.photos.edges import EdgeMap, Floats
 
 _EDGE_LEVELS = (4, 7, 12, 20, 34, 58)
 """No one level suits both a faint seam and a noisy sticker, so patches are sought below each."""
 _LEAST_AREA_PIXELS = 36
 _LEAST_COMPACTNESS = 0.93
-"""Area over what a parallelogram with the same second moments has: 1 for those, 1.05 for a disc, 0.87 for a triangle."""
+"""Area over that of a parallelogram with the same second moments: 1.05 for a disc, 0.87 for a triangle."""
 _MOST_ELONGATION = 2.0
-_MOST_CELLS = 250
+_MOST_CELLS = 300
+_MOST_ALIKE = 19
+_SAME_COLOUR_LEVELS = 20
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -26,7 +29,8 @@ class Cells(NamedTuple):
     """Second moments, as matrices of determinant 1: how a square was stretched to give this patch."""
 
 
-def find_cells(edges: Image) -> Cells:
+def find_cells(picture: EdgeMap) -> Cells:
+    edges = picture.edges
     found = []
     for level in _EDGE_LEVELS:
         smooth = cv2.threshold(edges, level, 255, cv2.THRESH_BINARY_INV)[1]
@@ -40,6 +44,7 @@ def find_cells(edges: Image) -> Cells:
             if _LEAST_AREA_PIXELS <= area <= edges.size / 3.5 and (cell := _measure(cv2.moments(outline))):
                 found.append(cell)
     table = _without_repeats(np.array(found).reshape(-1, 6))
+    table = table[~_is_pattern(table, picture)]
     return Cells(table[:, :2], table[:, 2], table[:, [3, 4, 4, 5]].reshape(-1, 2, 2))
 
 
@@ -50,6 +55,15 @@ def _measure(moments: dict[str, float]) -> tuple[float, ...] | None:
         return None
     # The edge itself takes a rim of about a pixel and a half from every patch.
     return moments["m10"] / area, moments["m01"] / area, math.sqrt(area) + 3, xx / norm, xy / norm, yy / norm
+
+
+def _is_pattern(table: Floats, picture: EdgeMap) -> NDArray[np.bool_]:
+    """Tiles, keys and the squares of a cutting mat: more patches of one size and colour than a face can have."""
+    x, y = table[:, :2].astype(np.intp).T
+    alike = np.abs(np.log(table[:, 2, None] / table[:, 2])) < 0.2
+    for channel in picture.colour[y, x].astype(np.int16).T:
+        alike &= np.abs(channel[:, None] - channel) < _SAME_COLOUR_LEVELS
+    return np.asarray(alike.sum(axis=1) > _MOST_ALIKE)
 
 
 def _without_repeats(table: Floats) -> Floats:

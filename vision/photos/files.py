@@ -21,8 +21,14 @@ MAX_PNG_MEGAPIXELS = 70
 _MAX_FOLDER_ENTRIES = 5000
 _KEPT_SIDE_PIXELS = 1000
 _FACE_WORDS = {face.lower(): face for face in FACES} | {
-    "up": "U", "top": "U", "right": "R", "front": "F",
-    "down": "D", "bottom": "D", "left": "L", "back": "B",
+    "up": "U",
+    "top": "U",
+    "right": "R",
+    "front": "F",
+    "down": "D",
+    "bottom": "D",
+    "left": "L",
+    "back": "B",
 }
 _JPEG_REDUCTIONS = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
 _JPEG_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from vision.photos.cells import find_cells
 from vision.photos.edges import EdgeMap, Floats
@@ -14,6 +13,7 @@ from vision.photos.lattices import Lattice, find_lattices, project, shifted
 GRID_SIZES = (2, 3, 4, 5)
 """A grid of 5 is sought only to tell a larger cube from a part of it."""
 _MOST_CELLS_TO_SLIDE_OVER = 2500
+_PRICE_OF_GOING_ON = 0.4
 _PATCH_SCORE = 0.7
 """What a patch found at a place adds to its score. A place without one loses half as much."""
 
@@ -41,7 +41,7 @@ def _magnified(homography: Floats, factor: float) -> Floats:
 
 def find_grids(picture: EdgeMap) -> dict[int, Grid]:
     best: dict[int, Grid] = {}
-    for lattice in find_lattices(find_cells(picture.edges)):
+    for lattice in find_lattices(find_cells(picture)):
         if best and len(lattice.places) * 4 < max(grid.score for grid in best.values()):
             break  # the rest have too few patches to overtake
         for grid in _grids_on(picture, lattice):
@@ -51,7 +51,7 @@ def find_grids(picture: EdgeMap) -> dict[int, Grid]:
 
 
 def slide_grid(picture: EdgeMap, size: int, homography: Floats) -> Grid | None:
-    """The best place anywhere in the picture for a grid of this shape. It needs no patches, so it suits poor pictures."""
+    """The best place anywhere in the picture for a grid of this shape. It needs no patches to be found."""
     small = _magnified(homography, picture.scale)
     # Perspective holds only near where it was measured, so slide the parallelogram that fits the grid's middle.
     middle, right, below = project(small, (size - 1) / 2 + np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]))
@@ -74,6 +74,11 @@ def slide_grid(picture: EdgeMap, size: int, homography: Floats) -> Grid | None:
     )
 
 
+def _window_sums(integral: cv2.typing.MatLike, size: int) -> Floats:
+    corners = np.asarray(integral, np.float64)
+    return corners[size:, size:] - corners[:-size, size:] - corners[size:, :-size] + corners[:-size, :-size]
+
+
 def _grids_on(picture: EdgeMap, lattice: Lattice) -> list[Grid]:
     low, high = lattice.places.min(axis=0), lattice.places.max(axis=0)
     room = (4 - (high - low)).clip(1, 2)
@@ -82,10 +87,14 @@ def _grids_on(picture: EdgeMap, lattice: Lattice) -> list[Grid]:
     homography = shifted(lattice.homography, *low)
     scores = sticker_scores(picture, homography, columns, rows)[::STEPS, ::STEPS] - _PATCH_SCORE / 2
     scores[lattice.places[:, 1] - low[1], lattice.places[:, 0] - low[0]] += 1.5 * _PATCH_SCORE
+    totals = cv2.integral(scores, sdepth=cv2.CV_64F)
+    likely = cv2.integral(np.pad(scores.clip(0), 1), sdepth=cv2.CV_64F)
     grids = []
     for size in GRID_SIZES:
         if size <= min(columns, rows):
-            sums = sliding_window_view(scores, (size, size)).sum(axis=(2, 3))
+            # A face ends: stickers beyond it mean that this is part of a larger face, or of a pattern.
+            around = _window_sums(likely, size + 2) - _window_sums(likely, size)[1:-1, 1:-1]
+            sums = _window_sums(totals, size) - _PRICE_OF_GOING_ON * around
             row, column = divmod(int(sums.argmax()), sums.shape[1])
             placed = _magnified(shifted(homography, column, row), 1 / picture.scale)
             grids.append(Grid(size, placed, float(sums[row, column])))

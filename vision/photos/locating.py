@@ -10,7 +10,7 @@ from vision.photos.lattices import shifted
 
 _LOOKS = ((80_000, 0.7), (40_000, 1.4), (300_000, 0.8))
 """Pixels and blur: the usual look, one for noise, and one for a small cube or faint seams."""
-_CLEAR_QUALITY = 1.3
+_CLEAR_QUALITY = 1.15
 _LENDING_QUALITY = 0.7
 _LEAST_QUALITY = 0.15
 _PRICE_OF_A_STICKER = 0.3

@@ -43,6 +43,6 @@ def with_turned_faces(size: int, rgb: Floats) -> Reading | None:
         if reading.sure and len(reading.inferred) == np.isnan(rgb[:, 0]).sum():
             advice = " and ".join(f"{face} by {_TURN_NAMES[turns]}" for face, turns in turning.items())
             facelets = tuple(facelet for facelet in range(len(rgb)) if FACES[facelet // size**2] in turning)
-            problem = f"A picture seems to be the wrong way up. The cube is legal after turning {advice}. Do so and scan again."
+            problem = f"The colours fit a cube only after turning the picture of {advice}. Do so and scan again."
             return replace(reading, sure=False, problem=problem, doubtful=facelets)
     return None
