@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from robot.drive import whereabouts
 from robot.drive.commands import BoardMove, Motors, Pose
 from robot.drive.connection import Connection, Progress
-from robot.drive.homing import StepperHoming
+from robot.drive.homing import Homing
 from robot.drive.whereabouts import Whereabouts
 from robot.link.errors import DisconnectedError, DriveError
 from robot.link.handshake import find_board
@@ -112,32 +112,7 @@ class Drive:
         `aligned` is a person's word that the steppers without switches are square and at home.
         """
         _check_speed(speed)
-        link, motors = self._link(), self._motors
-        homing, known = StepperHoming(link, motors), self._resume()
-        goal = {name: joint.home for name, joint in self.machine.joints.items()}
-        if known.goal and not aligned:
-            self._require_alignment(homing, list(known.lost))
-            goal |= {name: known.goal[name] for name in motors.steppers if not motors.is_endless(name)}
-        elif not aligned:
-            self._require_alignment(homing, list(motors.steppers))
-        self._known = Whereabouts(None, known.lost)
-        homing.align_endless(known.lost)
-        unhomed = {name for name, s in motors.steppers.items() if s.switch and not motors.is_endless(name)}
-        unnamed = {name: goal[name] for name in goal if not any(name in step for step in steps)}
-        for step in (*steps, unnamed):
-            if servos := {name: step[name] for name in step if name in motors.servos}:
-                link.perform(motors.servos_to(servos, speed))
-            turns = []
-            for name in step:
-                if name in unhomed:
-                    homing.home_limited(name, int(step[name]))
-                    unhomed.remove(name)
-                elif name in motors.steppers and not motors.is_endless(name) and step[name] != goal[name]:
-                    turns.append(motors.gentle_turn(name, int(step[name]) - int(goal[name])))
-            if turns:
-                link.perform(BoardMove(0, tuple(turns)))
-            goal |= step
-        self._arrive(goal)
+        self._arrive(Homing(self._link(), self._motors, self._resume(), speed).follow(steps, aligned=aligned))
 
     def settle(self, *, aligned: bool = False, speed: float = 1.0) -> Pose | None:
         """Completes the step that a stop or a fault cut short, and returns that rest pose; None if it is unknown.
@@ -147,23 +122,12 @@ class Drive:
         _check_speed(speed)
         if (pose := self.pose) is not None:
             return pose
-        link, motors = self._link(), self._motors
-        homing, known = StepperHoming(link, motors), self._resume()
+        known = self._resume()
         if known.goal is None:
             return None
-        goal = dict(known.goal)
-        if not aligned:
-            self._require_alignment(homing, list(known.lost))
-        if motors.servos:
-            link.perform(motors.servos_to({name: goal[name] for name in motors.servos}, speed))
-        homing.align_endless(known.lost)
-        for name in (name for name in known.lost if not motors.is_endless(name)):
-            if motors.steppers[name].switch:
-                homing.home_limited(name, int(goal[name]))
-            else:
-                goal[name] = self.machine.joints[name].home
-        self._arrive(goal)
-        return dict(goal)
+        pose = Homing(self._link(), self._motors, known, speed).complete(known.goal, aligned=aligned)
+        self._arrive(pose)
+        return dict(pose)
 
     def jog(self, joint: str, *, pulse_us: int | None = None, steps: int | None = None) -> None:
         """Moves a servo to a pulse, or a stepper by some steps clockwise, with no regard for the other joints."""
@@ -187,9 +151,17 @@ class Drive:
             raise InputError(f"Jog {joint} by {'pulse_us' if joint in motors.servos else 'steps'} alone.")
         else:
             raise InputError(f"There is no joint {quoted(joint)}. The joints are {', '.join(self.machine.joints)}.")
-        self._resume()
-        self._known = Whereabouts()
-        self._link().perform(move)
+        self._move_unchecked(move)
+
+    def rehearse(self, edited: "Machine", joint: str, start: int | str, end: int | str) -> None:
+        """One stroke of a joint that is at `start`, at full speed, by settings that may not be saved yet.
+
+        Like a jog, it has no regard for the other joints. The pins and limits stay those that the board was given.
+        """
+        motors, seconds = Motors(edited), edited.joints[joint].seconds(start, end)
+        self._move_unchecked(motors.step({joint: start}, {joint: end}, {joint: seconds}, seconds, 1.0))
+        if joint in motors.servos:
+            self._jogged_us[joint] = motors.servos[joint].pulse_us[end]
 
     def lamp(self, on: bool) -> None:
         """Does nothing on a machine without a lamp."""
@@ -224,12 +196,10 @@ class Drive:
             self._known = whereabouts.from_board(self._motors, link.session.last_move())
         return self._known
 
-    def _require_alignment(self, homing: StepperHoming, steppers: list[str]) -> None:
-        try:
-            homing.require_switches(steppers)
-        except DriveError:
-            self._link().command("DISABLE")  # a powered motor cannot be turned by hand
-            raise
+    def _move_unchecked(self, move: BoardMove) -> None:
+        self._resume()
+        self._known = Whereabouts()
+        self._link().perform(move)
 
     def _arrive(self, pose: Pose) -> None:
         for text in self._motors.travel_limits(pose):

@@ -77,6 +77,10 @@ def _motor_problems(machine: "Machine") -> Iterator[WiringProblem]:
         )
     if sum(joint.servo is not None for joint in joints.values()) > MOST_SERVOS:
         yield WiringProblem(("joints",), f"the firmware drives at most {MOST_SERVOS} servos: use steppers for the rest")
+    limited = [name for name, j in joints.items() if j.positions and j.stepper and j.stepper.switch]
+    if len(limited) > 1:
+        message = f"homing it to the end of its travel could hit {limited[0]}: remove the switch, and align by hand"
+        yield WiringProblem(("joints", limited[1], "stepper", "switch"), message)
     for name, joint in joints.items():
         if joint.servo:
             key: Key = ("joints", name, "servo")

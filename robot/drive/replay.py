@@ -60,8 +60,9 @@ def _commands_carried_out(path: Path) -> Iterator[str]:
         elif isinstance(report, State):
             session.take_state(report)
         elif isinstance(report, LastMove):
-            if earlier := next((old for old in reversed(sessions[:-1]) if old.number == report.session), None):
-                earlier.take_last_move(report)
+            for earlier in sessions[:-1]:
+                if earlier.number == report.session:
+                    earlier.take_last_move(report)
     return (command for session in sessions for command in session.events)
 
 

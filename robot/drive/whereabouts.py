@@ -11,11 +11,13 @@ from robot.link.protocol import LastMove
 class Whereabouts:
     """The rest pose that the machine is in or on its way to, and the steppers whose count was lost on the way.
 
-    Each lost stepper has the direction in which it was turning: 1 for clockwise, or -1.
+    Each lost stepper has the direction in which it was turning: 1 for clockwise, or -1. `servos_under_way` is a step
+    of the way home that was itself cut short.
     """
 
     goal: Pose | None = None
     lost: dict[str, int] = field(default_factory=dict)
+    servos_under_way: Pose = field(default_factory=dict)
 
 
 def after_interruption(motors: Motors, poses: list[Pose], progress: Progress, last: LastMove) -> Whereabouts:
@@ -40,13 +42,10 @@ def from_board(motors: Motors, last: LastMove) -> Whereabouts:
     if last.source != "ram" or not last.moving:
         return Whereabouts()
     lost = {name: 1 for name in motors.steppers if last.steppers >> motors.number[name] & 1}
-    goal: Pose = {}
-    for name, joint in motors.machine.joints.items():
-        if name in motors.servos:
-            position = motors.servo_position(name, last.pulses_us[motors.number[name]])
-        else:
-            position = joint.home if motors.is_endless(name) else None
-        if position is None:
-            return Whereabouts(None, lost)
-        goal[name] = position
-    return Whereabouts(goal, lost)
+    positions = {name: motors.servo_position(name, last.pulses_us[motors.number[name]]) for name in motors.servos}
+    if any(positions[name] is None and last.pulses_us[motors.number[name]] for name in positions):
+        return Whereabouts(None, lost)  # a servo was jogged, or the config has changed
+    goal = {name: position for name, position in positions.items() if position is not None}
+    if len(goal) < len(positions) or not all(map(motors.is_endless, motors.steppers)):
+        return Whereabouts(None, lost, goal)
+    return Whereabouts(goal | {name: motors.machine.joints[name].home for name in motors.steppers}, lost)
