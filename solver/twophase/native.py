@@ -1,14 +1,15 @@
-"""What the search needs from the processor and Numba does not offer: byte shuffles, atomics and unaligned loads.
+"""What the search needs from the processor and Numba does not offer: byte shuffles, atomics, unaligned loads, a clock.
 
 All of it is plain LLVM, which picks the instructions: a shuffle is `pshufb` on x86-64, and correct everywhere.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any, cast
 
 import numba
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 
 from solver.jit import Function
@@ -19,6 +20,7 @@ Cube = Any
 BYTE, INDEX, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 HALF = ir.VectorType(BYTE, 16)
 HALVES = ir.ArrayType(HALF, 2)
+CLOCK = getattr(time, "CLOCK_MONOTONIC", None)
 
 # Without `_nrt`, every array handed to a function has its references counted, atomically, by all threads.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -141,6 +143,27 @@ def _atomic(operation: str) -> Any:
     return intrinsic(typed)
 
 
+def _kernel_nanoseconds(typing_context: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if CLOCK is None:
+            return WORD(0)
+        moment = cgutils.alloca_once(builder, ir.ArrayType(WORD, 2))
+        read = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(INDEX, [INDEX, moment.type]), "clock_gettime"
+        )
+        builder.call(read, [INDEX(CLOCK), moment])
+        seconds, rest = (builder.extract_value(builder.load(moment), field) for field in (0, 1))
+        return builder.add(builder.mul(seconds, WORD(10**9)), rest)
+
+    return types.int64(), generate
+
+
+def nanoseconds() -> int:
+    return time.monotonic_ns() if CLOCK is None else time.clock_gettime_ns(CLOCK)
+
+
+kernel_nanoseconds: Callable[[], int] = intrinsic(_kernel_nanoseconds)
+"""`nanoseconds` inside a kernel. It stays 0 on a system without POSIX clocks."""
 load_cube: Callable[[Any, Any], Cube] = intrinsic(_load_cube)
 """The cube in a row of an (n, 32) array, or at the start of a record."""
 store_cube: Callable[[Any, Any, Cube], None] = intrinsic(_store_cube)

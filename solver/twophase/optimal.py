@@ -1,6 +1,5 @@
 """Proven shortest solutions: the two-phase search for a good bound, then the same search with nothing left out."""
 
-import time
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
@@ -11,7 +10,7 @@ from solver.search import SearchOptions
 from solver.twophase import cubies
 from solver.twophase.guide import guide_for
 from solver.twophase.metrics import metric_automaton
-from solver.twophase.solve import exhaustive, new_job, prepare, run, stream
+from solver.twophase.solve import deadline_after, exhaustive, new_job, prepare, run, stream
 from solver.twophase.tables import search_tables
 
 SHARE_FOR_BOUND = 0.2
@@ -23,7 +22,7 @@ def optimal_stream(state: str, options: SearchOptions) -> Generator[tuple[Move, 
     if options.metric != "htm" or options.costs is not None or set(options.faces) != set(FACES):
         raise InputError("The optimal method counts half turns on all six faces. Leave out --metric and --faces.")
     prepare()
-    deadline = time.monotonic() + options.seconds
+    deadline = deadline_after(options.seconds)
     below = min(GODS_NUMBER if options.max_length is None else options.max_length, GODS_NUMBER) + 1
     for moves in stream(state, replace(options, seconds=SHARE_FOR_BOUND * options.seconds)):
         below = min(below, len(moves))

@@ -17,6 +17,7 @@ from solver.twophase.native import (
     add_shared,
     compose,
     entry_kernel,
+    kernel_nanoseconds,
     load_cube,
     merged_kernel,
     permute,
@@ -24,7 +25,7 @@ from solver.twophase.native import (
     store_cube,
 )
 from solver.twophase.tables import SearchTables
-from solver.twophase.workspace import BATCH, LONGEST_OPENING, NEXT_TASK, STOP, Job, Workspace
+from solver.twophase.workspace import BATCH, BEST, DEADLINE, ENOUGH, LONGEST_OPENING, NEXT_TASK, STOP, Job, Workspace
 
 ENDINGS_PER_TASK = 8
 BANDS = 64
@@ -123,6 +124,14 @@ def _plant(
     return int(cost + guide.choices[origin["state"], 0]["cost"] <= band[1]), queued + (cost > band[0])
 
 
+@merged_kernel
+def _is_over(job: Job) -> bool:
+    # The search watches the clock itself: with every core busy, the calling thread may wake milliseconds late.
+    if kernel_nanoseconds() >= job.shared[DEADLINE] and read_shared(job.shared, BEST) <= job.shared[ENOUGH]:
+        add_shared(job.shared, STOP, 1)
+    return read_shared(job.shared, STOP) != 0
+
+
 @entry_kernel
 def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> None:
     """Runs until it is stopped or has tried all that could be cheaper. Threads that share a job share out its tasks."""
@@ -154,8 +163,8 @@ def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> Non
                             continue
                         look_up(tables, guide, job, work, queued)
                         queued = 0
-                        if read_shared(job.shared, STOP):
+                        if _is_over(job):
                             return
         look_up(tables, guide, job, work, queued)
-        if read_shared(job.shared, STOP):
+        if _is_over(job):
             return

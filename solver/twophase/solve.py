@@ -1,11 +1,10 @@
 """Runs the search kernel on threads, and streams what they find."""
 
-import threading
-import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
+from threading import Thread
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +17,13 @@ from solver.twophase.cubies import MOVES, Array, Cubes
 from solver.twophase.filters import DEEPEST
 from solver.twophase.guide import Guide, guide_for
 from solver.twophase.metrics import automaton_for, metric_automaton
+from solver.twophase.native import nanoseconds
 from solver.twophase.phase1 import search
 from solver.twophase.tables import search_tables
 from solver.twophase.workspace import (
     BEST,
+    DEADLINE,
+    ENOUGH,
     LOG_ROWS,
     LOGGED,
     LONGEST_SOLUTION,
@@ -36,6 +38,8 @@ from solver.twophase.workspace import (
 
 POLL_SECONDS = 0.004
 """How long a solution, or a cancellation, may go unnoticed."""
+WINDING_UP_SECONDS = 0.0003
+"""Kept back from the budget, for ending the threads and handing over the answer."""
 
 
 class Found(NamedTuple):
@@ -47,7 +51,7 @@ class Found(NamedTuple):
 @cache
 def _load_kernel() -> None:
     guide = guide_for(metric_automaton("htm"), search_tables().tails.length)
-    search(search_tables(), guide, new_job(guide, cubies.SOLVED[None]), new_workspace())
+    search(search_tables(), guide, new_job(guide, cubies.SOLVED[None], below=0), new_workspace())
 
 
 def prepare(costs: CostAutomaton | None = None) -> None:
@@ -88,43 +92,35 @@ def read_log(work: Workspace, first: int, last: int) -> list[Found]:
     ]
 
 
+def deadline_after(seconds: float) -> int:
+    return nanoseconds() + round(min(seconds, 1e9) * 1e9)
+
+
 def run(
-    guide: Guide, job: Job, options: SearchOptions, deadline: float, *, needs_one: bool
+    guide: Guide, job: Job, options: SearchOptions, deadline: int, *, needs_one: bool
 ) -> Generator[Found, None, bool]:
     """Yields improvements until the deadline, or past it while it `needs_one`. Returns whether the job is done."""
+    shared = job.shared
+    shared[DEADLINE], shared[ENOUGH] = deadline, shared[BEST] - needs_one
     spaces = [new_workspace() for _ in range(max(1, options.threads))]
-    read, bound = [0] * len(spaces), int(job.shared[BEST])
-    workers = [
-        threading.Thread(target=search, args=(search_tables(), guide, job, work), daemon=True) for work in spaces
-    ]
-    alarm = None
+    read = [0] * len(spaces)
+    workers = [Thread(target=search, args=(search_tables(), guide, job, work), daemon=True) for work in spaces]
     try:
         for worker in workers:
             worker.start()
         while not options.cancel.is_set():
-            left = deadline - time.monotonic()
-            running = [worker for worker in workers if worker.is_alive()]
-            if running and left <= 0 and (job.shared[BEST] < bound or not needs_one):
-                job.shared[STOP] = 1
-                for worker in running:
-                    worker.join()
-                running = []
+            running = next((worker for worker in workers if worker.is_alive()), None)
             logged = [int(work.counts[LOGGED]) for work in spaces]
-            news = sorted((each for log in map(read_log, spaces, read, logged) for each in log), reverse=True)
-            if news and running and alarm is None:  # the caller may never ask for the next one
-                alarm = threading.Timer(left, job.shared.put, (STOP, 1))
-                alarm.daemon = True
-                alarm.start()
-            yield from news
+            yield from sorted((each for log in map(read_log, spaces, read, logged) for each in log), reverse=True)
             read = logged
-            if not running:
-                return not job.shared[STOP]
-            running[0].join(min(max(deadline - time.monotonic(), 0.0002), POLL_SECONDS))
+            if running is None:
+                return not shared[STOP]
+            running.join(POLL_SECONDS)
+            if running.is_alive() and nanoseconds() >= deadline and shared[BEST] <= shared[ENOUGH]:
+                shared[STOP] = 1  # reaches into a long look-up or a deep finish, where no clock is read
         return False
     finally:
-        job.shared[STOP] = 1
-        if alarm is not None:
-            alarm.cancel()
+        shared[STOP] = 1
         for worker in workers:
             if worker.is_alive():
                 worker.join()
@@ -136,7 +132,7 @@ def _improvements(
     costs = automaton_for(options)
     prepare()
     guide = guide_for(costs, search_tables().tails.length)
-    deadline = time.monotonic() + options.seconds
+    deadline = deadline_after(options.seconds - WINDING_UP_SECONDS)
     best = UNBOUNDED if bound is None else int(bound)
     job = new_job(guide, cubes, spent, costs.start if states is None or options.costs is None else states, best)
     if plain:

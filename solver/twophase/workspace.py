@@ -20,7 +20,8 @@ LOG_ROWS = 256
 UNBOUNDED = 1 << 40
 
 # Places in `Job.shared`, a cache line apart where threads write them often.
-BEST, STOP, NEXT_TASK, SHARED_WORDS = 0, 1, 16, 24
+BEST, STOP, DEADLINE, ENOUGH, NEXT_TASK, SHARED_WORDS = 0, 1, 2, 3, 16, 24
+"""Past the `DEADLINE`, the search ends as soon as the `BEST` cost is at most `ENOUGH`."""
 
 
 def _record(size: int, **fields: Any) -> np.dtype[Any]:
