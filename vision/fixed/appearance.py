@@ -1,8 +1,9 @@
 """How each of the cube's six paints looks at each position, learned from labelled samples.
 
-A sticker differs from its paint in two ways above all: shade scales it, and glare moves it towards white. Each face
-and each position has its own shade and glare, whatever paint is there, so a position that has shown three paints
-predicts the other three. What remains is learned for each paint at each position, as far as it has been seen there.
+A sticker differs from its paint in three ways above all: shade scales it, glare moves it towards white, and the mix of
+lamp and daylight makes it warmer or bluer. Each face and each position has its own amounts of these, whatever paint is
+there, so a position that has shown three paints predicts the other three. What remains is learned for each paint at
+each position, as far as it has been seen there.
 Colours are divided by their camera's gain, which makes the brightest channel of any paint about 1.
 """
 
@@ -15,15 +16,16 @@ import numpy as np
 from vision.fixed.regression import regress, squared_distances, tail_cost, widening
 from vision.fixed.sampling import Floats, Indices, Position
 
-_GLARE_LEVEL = 1.15
-# Standard deviations of shade, of glare and of any one channel.
-_FACE_SPREAD = (0.15, 0.1)
-_POSITION_SPREAD = (0.15, 0.12)
+_GLARE_LEVEL = 1.3
+_WARMTH = np.array([1.0, 0.0, -1.0])
+# Standard deviations of shade, glare and warmth, and then of any one channel.
+_FACE_SPREAD = (0.15, 0.1, 0.04)
+_POSITION_SPREAD = (0.1, 0.12, 0.03)
 _CAMERA_PAINT_SPREAD = 0.05
-_OWN_SPREAD = np.array([0.04, 0.03, 0.012])
-_FIRST_SCATTER = np.array([0.1, 0.06, 0.025])
+_OWN_SPREAD = np.array([0.04, 0.03, 0.01, 0.01])
+_FIRST_SCATTER = np.array([0.1, 0.06, 0.03, 0.025])
 # One sitting cannot show how much a rig varies from day to day.
-_LEAST_SCATTER = np.array([0.07, 0.04, 0.015])
+_LEAST_SCATTER = np.array([0.09, 0.05, 0.03, 0.008])
 _ROUNDS = 4
 
 
@@ -40,6 +42,8 @@ class Appearance:
     """By position, a number for its camera."""
     face: Indices
     """By position, a number for its camera and its face of the machine."""
+    place: Floats
+    """By position, its row and column on that face, each from -1 to 1."""
     gains: Floats
     """By camera and channel."""
     paints: Floats
@@ -51,15 +55,15 @@ class Appearance:
     """By labelled sample and paint, in nats, as judged by all the other samples."""
 
 
-def shade_and_glare(colours: Floats) -> Floats:
-    """For each colour, as two columns, the directions in which shade and glare move it."""
-    return np.stack([colours, _GLARE_LEVEL - colours], axis=-1)
+def light_directions(colours: Floats) -> Floats:
+    """For each colour, as three columns, the directions in which shade, glare and warmer light move it."""
+    return np.stack([colours, _GLARE_LEVEL - colours, colours * _WARMTH], axis=-1)
 
 
 def scatter_of(colours: Floats, spread: Floats) -> Floats:
-    """The covariance of colours that vary by `spread`: in shade, in glare and in each channel alone."""
-    directions = shade_and_glare(colours) * spread[:2]
-    scatter: Floats = directions @ directions.swapaxes(-1, -2) + spread[2] ** 2 * np.eye(3)
+    """The covariance of colours that vary by `spread`: in shade, glare, warmth and each channel alone."""
+    directions = light_directions(colours) * spread[:3]
+    scatter: Floats = directions @ directions.swapaxes(-1, -2) + spread[3] ** 2 * np.eye(3)
     return scatter
 
 
@@ -79,7 +83,8 @@ def sums_by(group: Indices, groups: int, values: Floats) -> Floats:
 def fit_appearance(positions: Sequence[Position], size: int, samples: LabelledSamples) -> Appearance:
     """Every paint must be among the samples."""
     camera = np.unique([position.camera for position in positions], return_inverse=True)[1]
-    machine_face = np.array([position.facelet for position in positions]) // size**2
+    machine_face, cell_of_face = np.divmod([position.facelet for position in positions], size**2)
+    place = np.column_stack(np.divmod(cell_of_face, size)) * 2 / (size - 1) - 1
     face = np.unique(6 * camera + machine_face, return_inverse=True)[1]
     gains, paints, colours = _even_out(camera, samples)
     design, prior_spread = _design(camera, face, paints)
@@ -98,7 +103,7 @@ def fit_appearance(positions: Sequence[Position], size: int, samples: LabelledSa
         predicted = paints + (design[at[0]] @ solution.effects_without[:, None, :, None])[..., 0]
         errors = colours - predicted[cell, samples.paint]
         weight = 1 / widening(squared_distances(errors, np.linalg.inv(own + scatter)[samples.paint]))[:, 0, 0]
-        spread = np.maximum(_spread_of(errors, paints[samples.paint]), _LEAST_SCATTER)
+        spread = np.maximum(_spread_of(errors, paints[samples.paint], spread), _LEAST_SCATTER)
 
     mean = paints + design @ solution.effects
     doubt = design @ solution.covariance @ design.swapaxes(-1, -2)
@@ -107,7 +112,7 @@ def fit_appearance(positions: Sequence[Position], size: int, samples: LabelledSa
     costs = tail_cost(squares) + np.linalg.slogdet(covariance)[1][samples.position] / 2
     trust = own[at[1]] @ np.linalg.inv(cell_scatter)
     mean[at] += (trust @ (target + paints[at[1]] - mean[at])[:, :, None])[:, :, 0]
-    return Appearance(camera, face, gains, paints, mean, covariance, costs)
+    return Appearance(camera, face, place, gains, paints, mean, covariance, costs)
 
 
 def _even_out(camera_by_position: Indices, samples: LabelledSamples) -> tuple[Floats, Floats, Floats]:
@@ -129,7 +134,7 @@ def _even_out(camera_by_position: Indices, samples: LabelledSamples) -> tuple[Fl
 def _design(camera: Indices, face: Indices, paints: Floats) -> tuple[Floats, Floats]:
     """By position, paint and channel, how much each effect adds; and the spread expected of each effect."""
     count, cameras, faces = len(camera), int(camera.max()) + 1, int(face.max()) + 1
-    light = np.broadcast_to(shade_and_glare(paints), (count, 6, 3, 2))
+    light = np.broadcast_to(light_directions(paints), (count, 6, 3, 3))
     tints = np.broadcast_to(np.eye(18).reshape(6, 3, 18), (count, 6, 3, 18))
     columns = [
         in_columns(tints, camera, cameras),
@@ -140,12 +145,12 @@ def _design(camera: Indices, face: Indices, paints: Floats) -> tuple[Floats, Flo
     return np.concatenate(columns, axis=-1), np.array(spreads)
 
 
-def _spread_of(errors: Floats, colours: Floats) -> Floats:
-    """Robust deviations of shade, glare and the rest. White cannot tell shade from glare, so it is left out."""
-    saturation = np.ptp(colours, axis=1)
-    coloured = saturation >= np.quantile(saturation, 0.25)
-    directions = shade_and_glare(colours[coloured])
-    amounts = np.linalg.pinv(directions) @ errors[coloured, :, None]
-    rest = np.linalg.norm(errors[coloured] - (directions @ amounts)[:, :, 0], axis=1)
-    spread: Floats = 1.48 * np.median(np.abs(np.column_stack([amounts[:, :, 0], rest])), axis=0)
+def _spread_of(errors: Floats, colours: Floats, before: Floats) -> Floats:
+    """A better estimate of the spreads than `before`: each is scaled by the errors along it, against those expected."""
+    precision = np.linalg.inv(scatter_of(colours, before))
+    directions = np.concatenate([light_directions(colours), np.broadcast_to(np.eye(3), precision.shape)], axis=2)
+    pulls = precision @ directions
+    scores = np.abs((errors[:, None] @ pulls)[:, 0]) / np.sqrt((directions * pulls).sum(axis=1) + 1e-12)
+    # 1.48 turns a median absolute error into a standard deviation.
+    spread: Floats = before * 1.48 * np.array([*np.median(scores[:, :3], axis=0), np.median(scores[:, 3:])])
     return spread

@@ -4,10 +4,12 @@ Twelve of the 23 wrong ways round make the other stickers an impossible cube. Th
 solving it leaves a cube with dots. Only the centres can tell, so we look at whatever shows of them round the shafts.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solver.cube import FACES, permutation, rotations
 from vision.cameras.geometry import sticker_point
@@ -17,6 +19,8 @@ from vision.reading import Rgb
 _CENTRES = tuple(range(4, 54, 9))
 # Fractions of the sticker, closer together near its rim.
 _STOPS = (0.11, 0.14, 0.17, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.83, 0.86, 0.89)
+_RING = [0, 1, 2, 3, 5, 6, 7, 8]
+_PIXELS_OF_OWN_PATCHES = 40
 _LEAST_PIXELS = 5
 _PLAIN_SHARE = 0.7
 _LEAST_BRIGHTNESS_SHARE = 0.45
@@ -31,22 +35,37 @@ def _mountings() -> Indices:
     return np.array([[permutation(3, moves)[centre] // 9 for centre in _CENTRES] for moves in rotations(3)])
 
 
+class _Spots(NamedTuple):
+    """Pixels of one camera that lie on centres."""
+
+    centre: Indices
+    pixel: Indices
+    neighbours: Indices
+    """The two stickers that a poor view may put there instead."""
+
+
+def _spots_of(sampler: Sampler, name: str) -> Iterator[_Spots]:
+    settings = sampler.settings_by_name[name]
+    for face, centre in zip(FACES, _CENTRES, strict=True):
+        if settings.adjust.get(f"{face}5"):
+            pixels = pixels_of(sampler.patches[name][centre], settings, _PIXELS_OF_OWN_PATCHES)
+            yield _Spots(np.full(len(pixels), centre), pixels, np.full((len(pixels), 2), centre))
+        elif outline := settings.faces().get(face):
+            places = [(across, down) for across in _STOPS for down in _STOPS]
+            points = np.round([sticker_point(outline, 3, 4, *place) for place in places]).astype(np.intp)
+            x, y = points.clip(0, (settings.width - 1, settings.height - 1)).T
+            steps = np.where(np.array(places) < 0.5, (-1, -3), (1, 3))
+            yield _Spots(np.full(len(places), centre), y * settings.width + x, centre + steps)
+
+
 class CentreCheck:
     def __init__(self, sampler: Sampler) -> None:
         self._sampler = sampler
-        # By camera and face: pixels, and for each the two neighbouring stickers that a poor view may put there.
-        self._spots: dict[tuple[str, int], tuple[Indices, Indices]] = {}
-        for name, settings in sampler.settings_by_name.items() if sampler.size == 3 else ():
-            for face, centre in enumerate(_CENTRES):
-                if settings.adjust.get(f"{FACES[face]}5"):
-                    pixels = pixels_of(sampler.patches[name][centre], settings, 40)
-                    self._spots[name, face] = pixels, np.zeros((len(pixels), 0), np.intp)
-                elif outline := settings.faces().get(FACES[face]):
-                    places = np.array([(across, down) for across in _STOPS for down in _STOPS])
-                    points = np.array([sticker_point(outline, 3, 4, *place) for place in places.tolist()]).round()
-                    points = points.clip(0, (settings.width - 1, settings.height - 1)).astype(np.intp)
-                    neighbours = centre + np.where(places < 0.5, -1, 1) * (1, 3)
-                    self._spots[name, face] = points[:, 0] + points[:, 1] * settings.width, neighbours.astype(np.intp)
+        self._spots = {
+            name: _Spots(*map(np.concatenate, zip(*parts, strict=True)))
+            for name in sampler.settings_by_name
+            if sampler.size == 3 and (parts := list(_spots_of(sampler, name)))
+        }
 
     def hides_centres(self, shots: Sequence[Shot]) -> bool:
         if self._sampler.size != 3:
@@ -68,40 +87,48 @@ class CentreCheck:
             return ()
         # From here on a paint is numbered by the face whose centre should have it.
         order = state[4::9]
-        paints = np.array([colours[letter] for letter in order], np.float64)
         paint_of = np.array([order.index(letter) for letter in state])
-        shown, surely = np.zeros((6, 6), bool), np.zeros((6, 6), bool)
-        plainly_wrong = set()
+        pixels, unlike_pixels, plainly_wrong = self._count(shots, seen, paint_of, np.array([colours[c] for c in order]))
+        # A steel shaft passes for white on every face, and a printed coupler for its own colour.
+        least = _LEAST_PIXELS + 1.5 * np.median(pixels, axis=0)
+        shown, surely = pixels >= least, (pixels >= least) & (unlike_pixels >= _LEAST_PIXELS)
+
+        faces, mountings = np.arange(6), _mountings()
+        moved = mountings != faces
+        against, hinted = moved & surely[faces, mountings], moved & shown[faces, mountings]
+        # A cube with dots is far likelier a solved one mounted wrongly, unless the centres show that it is not.
+        dotted = (paint_of.reshape(6, 9)[:, _RING] == mountings[:, :, None]).all(axis=(1, 2))
+        against[dotted] = hinted[dotted] = moved[dotted]
+        weight = (against.sum(axis=1) + hinted.sum(axis=1)) / 2 - (moved & shown[faces, faces]).sum(axis=1)
+        weight[against.sum(axis=1) < 2] = 0
+        if weight.max() >= _FEWEST_CONTRADICTED_FACES:
+            plainly_wrong |= hinted[weight.argmax()]
+        return tuple(_CENTRES[face] for face in np.flatnonzero(plainly_wrong))
+
+    def _count(
+        self, shots: Sequence[Shot], seen: Measurements, paint_of: Indices, paints: Floats
+    ) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+        """By centre and paint: pixels that show it, and those of them that cannot be a neighbour's. Then the centres
+        that nothing covers, and that have another colour."""
+        pixels, unlike_pixels, plainly_wrong = np.zeros((6, 6)), np.zeros((6, 6)), np.zeros(6, bool)
         for number, shot in enumerate(shots):
             origin = np.asarray(shot.origin)
-            for name, frame in shot.frames.items():
-                image = self._sampler.image(name, frame).reshape(-1, 3)
-                for face, centre in enumerate(_CENTRES):
-                    if (name, face) not in self._spots or shot.origin[centre] % 9 != 4:
-                        continue
-                    pixels, neighbours = self._spots[name, face]
-                    home = shot.origin[centre] // 9
-                    around = (seen.shot == number) & (seen.facelet // 9 == home)
-                    gain = (seen.rgb[around].sum(axis=0) + 1) / (paints[paint_of[seen.facelet[around]]].sum(axis=0) + 1)
-                    votes = _votes(image[pixels, ::-1] / gain, paints)
-                    shown[home] |= np.bincount(votes, minlength=7)[:6] >= _LEAST_PIXELS
-                    unlike = (paint_of[origin[neighbours]] != votes[:, None]).all(axis=1)
-                    surely[home] |= np.bincount(votes[unlike], minlength=7)[:6] >= _LEAST_PIXELS
-                    other = np.bincount(votes[votes != home], minlength=7)[:6].max()
-                    if centre not in shot.covered and other > _PLAIN_SHARE * len(votes):
-                        plainly_wrong.add(home)
-        faces = np.arange(6)
-        moved = _mountings() != faces
-        against = moved & surely[faces, _mountings()]
-        support = (moved & shown[faces, faces]).sum(axis=1)
-        # A cube with dots is far likelier a solved one mounted wrongly, unless the centres show that it is not.
-        rings = np.delete(paint_of.reshape(6, 9), 4, axis=1)
-        dotted = (rings == _mountings()[:, :, None]).all(axis=(1, 2))
-        against[dotted] = moved[dotted]
-        weight = against.sum(axis=1) - support
-        if weight.max() >= _FEWEST_CONTRADICTED_FACES:
-            plainly_wrong.update(np.flatnonzero(against[weight.argmax()]).tolist())
-        return tuple(_CENTRES[face] for face in sorted(plainly_wrong))
+            around = (seen.shot == number) & (seen.facelet // 9 == np.arange(6)[:, None])
+            gains = (around @ seen.rgb + 1) / (around @ paints[paint_of[seen.facelet]] + 1)
+            for name in shot.frames.keys() & self._spots.keys():
+                spots = self._spots[name]
+                home = origin[spots.centre] // 9
+                bgr = self._sampler.image(name, shot.frames[name]).reshape(-1, 3).take(spots.pixel, axis=0)
+                votes = _votes(bgr[:, ::-1] / gains[home], paints)
+                unlike = (paint_of[origin[spots.neighbours]] != votes[:, None]).all(axis=1)
+                counts = np.bincount(7 * home + votes, minlength=42).reshape(6, 7)
+                pixels += counts[:, :6] / len(shots)
+                unlike_pixels += np.bincount(7 * home + votes, unlike, 42).reshape(6, 7)[:, :6] / len(shots)
+                bare = np.zeros(6, bool)
+                bare[[origin[centre] // 9 for centre in _CENTRES if centre not in shot.covered]] = True
+                others = (counts[:, :6] * (1 - np.eye(6))).max(axis=1)
+                plainly_wrong |= bare & (others > _PLAIN_SHARE * counts.sum(axis=1))
+        return pixels, unlike_pixels, plainly_wrong
 
 
 def _votes(rgb: Floats, paints: Floats) -> Indices:
@@ -109,7 +136,8 @@ def _votes(rgb: Floats, paints: Floats) -> Indices:
     both = np.vstack([paints, rgb]) + 4
     totals = both.sum(axis=1)
     chroma = both / totals[:, None]
-    distances = np.sqrt(((chroma[:, None] - chroma[:6]) ** 2).sum(axis=2))
+    lengths = (chroma**2).sum(axis=1)
+    distances = np.sqrt(np.abs(lengths[:, None] + lengths[:6] - 2 * chroma @ chroma[:6].T))
     room = np.sort(distances[:6], axis=1)[:, 1]
     nearest = distances[6:].argmin(axis=1)
     clear = distances[6:].min(axis=1) < _NEARNESS * room[nearest]

@@ -14,8 +14,6 @@ class Solution(NamedTuple):
     covariance: Floats
     effects_without: Floats
     """By sample, the effects fitted to all the other samples."""
-    errors: Floats
-    """By sample, how far it lies from what the others predict."""
 
 
 def regress(design: Floats, target: Floats, scatter: Floats, prior_spread: Floats) -> Solution:
@@ -29,12 +27,12 @@ def regress(design: Floats, target: Floats, scatter: Floats, prior_spread: Float
     unexplained = scatter - reach @ design.transpose(0, 2, 1)
     pull = np.linalg.solve(unexplained, (target - design @ effects)[:, :, None])
     without = effects - (pull.transpose(0, 2, 1) @ reach)[:, 0]
-    return Solution(effects, covariance, without, (scatter @ pull)[:, :, 0])
+    return Solution(effects, covariance, without)
 
 
 def squared_distances(errors: Floats, precision: Floats) -> Floats:
     """Mahalanobis, over the last axis."""
-    squares: Floats = (errors[..., None, :] @ precision @ errors[..., None])[..., 0, 0]
+    squares: Floats = np.einsum("...i,...ij,...j->...", errors, precision, errors)
     return squares
 
 

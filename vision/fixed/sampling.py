@@ -113,8 +113,8 @@ class Sampler:
 
 
 def _typical(pixels: NDArray[np.uint8]) -> Floats:
-    """By sticker, the mean of the middle half of its pixels: neither a glint nor the edge of a gap moves it."""
+    """By sticker, the mean of its pixels without the extremes, which are glints and the edges of gaps."""
     count = pixels.shape[1]
     ordered = np.sort(pixels.transpose(0, 2, 1), axis=2, kind="stable")
-    typical: Floats = ordered[:, :, count // 4 : count - count // 4].mean(axis=2)
+    typical: Floats = ordered[:, :, count // 8 : count - count // 8].mean(axis=2)
     return typical
