@@ -30,7 +30,7 @@ def edge_images(destinations: Array) -> Array:
     from_high, from_low = (destinations[:, places].T.astype(np.int64) for places in (is_high, ~is_high))
 
     def entry(edge: int, partners: Array) -> Array:
-        one, other = from_high[edge], from_low[partners % 12]
+        one, other = np.broadcast_arrays(from_high[edge], from_low[partners % 12])
         high, low = np.where(is_high[one], [one, other], [other, one]) // 2
         bits: Array = low << 4 * high
         return bits
