@@ -98,7 +98,9 @@ def fit_appearance(positions: Sequence[Position], size: int, samples: LabelledSa
         scatter = scatter_of(paints, spread)
         looks = np.bincount(cell, weight)[:, None]
         target = sums_by(cell, len(cells), weight[:, None] * colours) / looks - paints[at[1]]
-        cell_scatter = own[at[1]] + scatter[at[1]] / looks[:, :, None]
+        # A cell of outliers must not drag its position's light along, or it would hide.
+        doubted = np.bincount(cell)[:, None] / looks
+        cell_scatter = own[at[1]] * doubted[:, :, None] + scatter[at[1]] / looks[:, :, None]
         solution = regress(design[at], target, cell_scatter, prior_spread)
         predicted = paints + (design[at[0]] @ solution.effects_without[:, None, :, None])[..., 0]
         errors = colours - predicted[cell, samples.paint]

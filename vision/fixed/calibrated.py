@@ -37,6 +37,8 @@ class CalibratedFit(NamedTuple):
     """By camera and channel, as a multiple of the gain at calibration."""
     misfit: float
     """How far stickers lie from their expected colours, as a multiple of what the calibration allows."""
+    surprise: float
+    """The largest change of light or paint that the fit needed, in standard deviations."""
 
 
 class _Routine:
@@ -121,7 +123,7 @@ class CalibratedReader:
             best = self._best(cost, lettering, MARGIN_CAP)
             if np.array_equal(best.paints, paints):
                 break
-        return CalibratedFit(best, cost, gains, misfit)
+        return CalibratedFit(best, cost, gains, misfit, float(np.abs(solution.effects / routine.prior_spread).max()))
 
     def _routine(self, seen: Measurements) -> _Routine:
         key, last = np.stack([seen.shot, seen.position, seen.facelet]).tobytes(), self._last_routine

@@ -16,7 +16,7 @@ from vision.colours.schemes import upright
 from vision.colours.unreadable import refusal
 from vision.fixed import staleness
 from vision.fixed.annotation import annotate
-from vision.fixed.calibrated import CalibratedReader
+from vision.fixed.calibrated import CalibratedFit, CalibratedReader
 from vision.fixed.calibration import Calibration
 from vision.fixed.mounting import CentreCheck
 from vision.fixed.sampling import Measurements, Sampler, Shot
@@ -65,13 +65,18 @@ class Scanner:
         hides_centres = self._centre_check.hides_centres(shots)
         centres = self._centres if hides_centres else None
         reading = self._read_colours(seen, centres)
+        if not reading.sure:
+            reading = self._blind_camera(seen) or reading
         reading = replace(reading, warnings=self._warnings + reading.warnings)
         if centres and reading.state:
             if wrong := self._centre_check.contradicted(shots, seen, reading.state, reading.colours):
                 problem = f"The centres do not seem to have the colours that the config gives. {_MOUNTING_ADVICE}"
                 return replace(reading, sure=False, doubtful=wrong, problem=problem)
-            if reading.problem and "centres" not in reading.problem:
-                return replace(reading, problem=f"{reading.problem} If it stays so: {_MOUNTING_ADVICE}")
+            if reading.contradicted and "centres" not in str(reading.problem):
+                return replace(
+                    reading,
+                    problem=f"{reading.problem} A cube that is mounted wrongly looks so too. {_MOUNTING_ADVICE}",
+                )
         return reading
 
     def annotate(self, shots: Sequence[Shot], reading: Reading | None = None) -> Image:
@@ -87,15 +92,21 @@ class Scanner:
             return read_colours(self._size, samples, centres=centres)
         if refused := refusal(self._size, samples):
             return refused
-        reading, fits = self._read_calibrated(self._calibration, seen, centres)
-        if reading.sure and fits:
-            return reading
-        return staleness.second_opinion(reading, fits, read_colours(self._size, samples, centres=centres))
+        reading, fit = self._read_calibrated(self._calibration, seen, centres)
+        return staleness.with_second_opinion(reading, fit, lambda: read_colours(self._size, samples, centres=centres))
+
+    def _blind_camera(self, seen: Measurements) -> Reading | None:
+        """The failed reading, if a camera that faces a corner, and so must see three colours, shows no cube."""
+        for name, settings in self._sampler.settings_by_name.items():
+            own = np.array([position.camera == name for position in self._sampler.positions])[seen.position]
+            samples = Samples(seen.facelet[own], seen.rgb[own], seen.shot[own])
+            if len(settings.faces()) == 3 and own.any() and (refused := refusal(self._size, samples)):
+                return replace(refused, problem=f"Camera '{name}': {refused.problem}")
+        return None
 
     def _read_calibrated(
         self, calibration: Calibration, seen: Measurements, centres: Mapping[str, str] | None
-    ) -> tuple[Reading, bool]:
-        """The reading, and whether the calibration still describes these colours."""
+    ) -> tuple[Reading, CalibratedFit]:
         names = np.array([USUAL_NAMES.index(calibration.colour_names[face]) for face in FACES])
         lettering = np.argsort(names)[usual_colours_of(centres)] if centres else None
         fit = self._reader.fit(seen._replace(position=self._calibrated_positions[seen.position]), lettering)
@@ -108,4 +119,4 @@ class Scanner:
             colour_names={face: USUAL_NAMES[names[paint]] for face, paint in zip(FACES, best.lettering, strict=True)},
             warnings=staleness.light_warnings(calibration, fit),
         )
-        return reading, fit.misfit <= staleness.MOST_MISFIT
+        return reading, fit

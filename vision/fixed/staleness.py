@@ -1,17 +1,20 @@
 """Notice that a calibration no longer describes the cameras, the light or the cube."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from solver.cube import is_solved
 from vision.fixed.calibrated import CalibratedFit
 from vision.fixed.calibration import Calibration
 from vision.fixed.sampling import Indices, Position
 from vision.reading import Reading
 
-MOST_MISFIT = 2.5
+_MOST_MISFIT = 2.0
+_MOST_SURPRISE = 4.5
+_MOST_SURPRISE_IF_SOLVED = 2.0
 _MOST_EXPOSURE_CHANGE = 1.4
 _MOST_CAST_CHANGE = 1.25
 _MOST_SHIFT_PIXELS = 6
@@ -39,8 +42,12 @@ def match_positions(
     return np.array(matched), tuple(_stale(f"the view of camera '{name}' has been changed") for name in sorted(moved))
 
 
+def _fits(fit: CalibratedFit) -> bool:
+    return fit.misfit <= _MOST_MISFIT and fit.surprise <= _MOST_SURPRISE
+
+
 def light_warnings(calibration: Calibration, fit: CalibratedFit) -> tuple[str, ...]:
-    if fit.misfit > MOST_MISFIT:
+    if not _fits(fit):
         return (_stale("the cube or the light is not the one it was learned from"),)
     warnings = []
     for name, gains in zip(sorted({position.camera for position in calibration.positions}), fit.gains, strict=True):
@@ -52,11 +59,16 @@ def light_warnings(calibration: Calibration, fit: CalibratedFit) -> tuple[str, .
     return tuple(warnings)
 
 
-def second_opinion(calibrated: Reading, fits: bool, uncalibrated: Reading) -> Reading:
-    """The reading to give when the calibrated one was unsure, or its calibration does not fit."""
-    if not fits:
-        return replace(uncalibrated, warnings=calibrated.warnings + uncalibrated.warnings)
-    # A calibration that fits knows more, so the scan alone may settle its doubt but never overrule it.
-    if calibrated.warnings and uncalibrated.sure and uncalibrated.state == calibrated.state:
-        return replace(uncalibrated, warnings=calibrated.warnings + uncalibrated.warnings)
-    return calibrated
+def with_second_opinion(calibrated: Reading, fit: CalibratedFit, read_without: Callable[[], Reading]) -> Reading:
+    """The calibrated reading, unless there is cause to read the scan on its own."""
+    # A face of one colour can be explained by strange light alone, even if it is no face at all.
+    suspect = is_solved(fit.best.cube.state) and fit.surprise > _MOST_SURPRISE_IF_SOLVED
+    trusted = _fits(fit) and not suspect
+    if trusted and (calibrated.sure or not calibrated.warnings):
+        return calibrated
+    alone = read_without()
+    # A stale calibration that still fits knows more, so the scan may settle its doubt but never overrule it.
+    if trusted and not (alone.sure and alone.state == calibrated.state):
+        return calibrated
+    # With no cube to be seen, the calibration is not to blame.
+    return replace(alone, warnings=calibrated.warnings + alone.warnings) if alone.state else alone
