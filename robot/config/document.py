@@ -17,6 +17,7 @@ DEEPEST_NESTING = 16
 MOST_VALUES = 20_000
 """Counted with every alias expanded."""
 
+_TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels"
 _INTEGER = re.compile(r"[-+]?[0-9][0-9_]{0,30}")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -73,6 +74,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, rows: list[str]) -> Problem:
     if error.context_mark and any(word in context for word in ("flow", "quoted", "simple key")):
         mark = error.context_mark  # where the unfinished thing began
     line = min(mark.line + 1, len(rows)) if mark else None
+    if "nesting" in (error.problem or ""):  # the parser's own limit, met while it looks ahead
+        return Problem(line, (), _TOO_DEEP)
     if "flow" in context:
         mend = "close every [ and {, and put commas between the items"
     elif "quoted" in context:
@@ -121,7 +124,7 @@ class _Builder:
         if self.values > MOST_VALUES:
             raise self.refusal(event, (), f"more than the limit of {MOST_VALUES:,} values, aliases expanded")
         if len(key) > DEEPEST_NESTING:
-            raise self.refusal(event, (), f"nested deeper than the limit of {DEEPEST_NESTING} levels")
+            raise self.refusal(event, (), _TOO_DEEP)
 
     def read(self, event: Any, key: Key) -> Any:
         self.count(event, key)

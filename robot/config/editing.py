@@ -11,6 +11,7 @@ from robot.config.document import LARGEST_FILE_BYTES, read_document, tidy
 from robot.config.errors import ConfigError, Key, Problem
 from robot.config.loading import parse_machine
 from robot.config.models import Machine
+from robot.config.validation import check_outline
 from solver.files import read_text, write_atomically
 
 
@@ -24,9 +25,9 @@ def update_config(path: Path, changes: Mapping[Any, object]) -> Machine:
 
     source = str(path)
     text = tidy(read_text(path, LARGEST_FILE_BYTES), source)
-    expected = read_document(text, source).data
-    if not isinstance(expected, dict):
-        raise ConfigError(source, Problem(None, (), "this is not a machine file; `robotd init` writes one"))
+    document = read_document(text, source)
+    check_outline(document)
+    expected = document.data
     editor = YAML()
     editor.preserve_quotes, editor.width = True, 4096
     indent = re.search(r"^( +)[^ #\n]", text, re.MULTILINE)

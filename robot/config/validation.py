@@ -25,7 +25,7 @@ _EXPECTED = {
 
 
 def validate(document: Document) -> Machine:
-    _check_outline(document)
+    check_outline(document)
     while True:
         try:
             return Machine.model_validate(document.data)
@@ -35,7 +35,9 @@ def validate(document: Document) -> Machine:
             raise ConfigError(document.source, *_problems(document, findings))
 
 
-def _check_outline(document: Document) -> None:
+def check_outline(document: Document) -> None:
+    """Refuses what is no machine file, or one of a newer format."""
+
     def refuse(key: Key, message: str) -> ConfigError:
         return ConfigError(document.source, document.problem(key, message))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
@@ -25,14 +26,15 @@ if TYPE_CHECKING:
 SHORTEST_SEARCH_SECONDS, LONGEST_SEARCH_SECONDS = 0.02, 2.0
 SEARCH_SECONDS_PER_TURN_SECOND = {2: 20.0, 3: 0.6, 4: 4.0}
 """By cube size: about where a longer search stops paying for itself in saved motion."""
-PLANNING_SECONDS = 0.003
-"""Kept back from the search, for turning its answer into steps."""
+STOPPING_SECONDS = 0.002
+"""Kept back from the budget, for the search's threads to end."""
 
 
 class Planner:
     def __init__(self, machine: Machine) -> None:
         self.machine, self.mechanism = machine, mechanism_for(machine)
         self._graph = graph_for(machine)
+        self._planning_seconds = 0.0
 
     def prepare(self, method: str | None = None) -> None:
         """Builds or loads every table and all compiled code, so that the first job is as quick as the rest."""
@@ -69,8 +71,10 @@ class Planner:
             raise InputError(f"{self.machine.name} takes a {self.machine.puzzle}, and this cube has another size.")
         budget = self.default_seconds(method) if seconds is None else seconds
         steered = self._is_steered(method)
+        # The last answer is priced and then planned, and each takes about as long as planning did last time.
+        kept_back = min(STOPPING_SECONDS + 2 * self._planning_seconds, abs(budget) / 4)
         options = SearchOptions(
-            seconds=max(0.0, budget - PLANNING_SECONDS) if budget >= 0 else budget,
+            seconds=budget - kept_back,
             threads=available_cores() if threads is None else threads,
             costs=self.costs(pose) if steered else None,
             cancel=cancel or threading.Event(),
@@ -86,7 +90,10 @@ class Planner:
             raise JobError("The search was stopped before it had a solution.")
         if best is None:
             raise JobError(f"No solution was found in {budget:g} s. Allow more time, or use another method.")
-        return best[1], self.carry_out(best[1], pose)
+        started = time.perf_counter()
+        plan = self.carry_out(best[1], pose)
+        self._planning_seconds = time.perf_counter() - started
+        return best[1], plan
 
     def default_seconds(self, method: str | None = None) -> float:
         """The search budget that suits the machine: the slower its turns, the more a longer search saves."""

@@ -50,7 +50,7 @@ def way_to(graph: PoseGraph, start: Pose, goal: Pose) -> tuple[Edge, ...]:
 
     def edges_from(pose: int) -> list[Edge]:
         # No family proposes every pose, so the goal is also tried directly.
-        direct = graph.edge(pose, graph.poses[end]) if end >= graph.reachable else None
+        direct = graph.edge(pose, graph.poses[end])
         return graph.edges(pose) + ([direct] if direct else [])
 
     for arrival in arrivals(graph.number(start), {end}, edges_from):
