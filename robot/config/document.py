@@ -56,6 +56,7 @@ def read_document(text: str, source: str) -> Document:
 def tidy(text: str, source: str) -> str:
     """The text with plain line ends and spaces. Tabs may indent, unless spaces do too: a tab's width is unknown."""
     rows = text.replace("\r\n", "\n").replace("\r", "\n").translate(_LOOKALIKES).split("\n")
+    rows = ["" if row.startswith("```") else row for row in rows]  # pasted from a web page
     indents = {
         number: row[: len(row) - len(row.lstrip(" \t"))]
         for number, row in enumerate(rows, 1)
@@ -90,9 +91,10 @@ def _line(event: Any) -> int:
 
 
 def _scalar(event: yaml.ScalarEvent) -> Any:
-    text = event.value
-    if event.style:
-        return text
+    return event.value if event.style else unquoted_value(event.value)
+
+
+def unquoted_value(text: str) -> Any:
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if _INTEGER.fullmatch(text):

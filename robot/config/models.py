@@ -1,5 +1,6 @@
 """The schema of a machine file. What only one family needs is checked by that family's mechanism."""
 
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -135,10 +136,22 @@ class Machine(_Model):
         """The stickers, in the machine's frame, that some camera sees if nothing covers them."""
         return frozenset().union(*(camera.facelets(self.size) for camera in self.cameras.values()))
 
+    @model_validator(mode="before")
+    @classmethod
+    def _name_defaults_to_family(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("name") is None:
+            return data | {"name": str(data.get("family"))[:64] or "robot"}
+        return data
+
+    @field_validator("family")
+    @classmethod
+    def _read_family(cls, family: str) -> str:
+        return family.lower()
+
     @field_validator("name")
     @classmethod
     def _check_name(cls, name: str) -> str:
-        if not name.isprintable():
+        if any(unicodedata.category(character) == "Cc" for character in name):
             raise ValueError("keep the name on one line, without control characters")
         return name
 

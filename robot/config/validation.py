@@ -7,15 +7,15 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from robot.config.document import Document
+from robot.config.document import Document, unquoted_value
 from robot.config.errors import ConfigError, Key, Problem, SettingError, suggestion
 from robot.config.models import FORMAT, Machine
 from solver.errors import quoted
 
 _SWITCH_WORDS = {"on": True, "yes": True, "off": False, "no": False, "true": True, "false": False}
 _EXPECTED = {
-    "int_type": "a whole number, without quotes or a unit",
-    "float_type": "a number with a decimal point, without quotes or a unit",
+    "int_type": "a whole number, without a unit",
+    "float_type": "a number with a decimal point, without a unit",
     "bool_type": "true or false",
     "string_type": "text",
     "tuple_type": "a list in [ ]",
@@ -51,7 +51,7 @@ def check_outline(document: Document) -> None:
 
 
 def _reread(data: Any, finding: ErrorDetails) -> bool:
-    """Reads a value again where the schema settles what it means: `off` as false, or a name made of digits."""
+    """Reads a value again where the schema settles what it means: `off` as false, `Uno` as uno, "9" as 9."""
     key, value = _key_in(data, finding), finding["input"]
     meant: object
     if key != finding["loc"]:
@@ -60,6 +60,9 @@ def _reread(data: Any, finding: ErrorDetails) -> bool:
         meant = _SWITCH_WORDS[str(value).lower()]
     elif finding["type"] == "int_type" and isinstance(value, float) and value.is_integer():
         meant = int(value)
+    elif finding["type"] in ("int_type", "float_type", "literal_error") and isinstance(value, str):
+        if (meant := unquoted_value(value.strip().lower())) == value:
+            return False
     elif finding["type"] == "string_type" and key == ("name",) and type(value) in (int, float):
         meant = str(value)
     else:

@@ -42,8 +42,9 @@ class Claws(Mechanism):
                 whole = depths[:2] == depths[2:] and sum(depths[:2]) == self.size
                 require(whole, f"the claws on {pair[0]} and {pair[1]} must hold every layer, and not slide, to turn")
                 if sum(counts) == 0:
-                    return [Move(pair[0], counts[0] % 4, 1, self.size)]
-                moves += [Move(pair[side], counts[side] % 4, 1, depths[side]) for side in (0, 1)]
+                    moves.append(Move(pair[0], counts[0] % 4, 1, self.size))
+                else:
+                    moves += [Move(pair[side], counts[side] % 4, 1, depths[side]) for side in (0, 1)]
         return moves
 
     def candidates(self, pose: Pose) -> Iterator[Step]:
@@ -69,18 +70,8 @@ class Claws(Mechanism):
         return hidden
 
     def way_home(self) -> list[Step]:
-        # Slides first, so that the cube is held whatever it was held by. Then each pair takes it alone to find 0.
-        slides: Step = {name: position for name, position in self.home.items() if name.endswith(".slide")}
-        steps = [slides]
-        for pair in self._pairs:
-            alone: Step = dict.fromkeys(slides, 0)
-            near, far = (f"{face}.slide" for face in pair)
-            depths = [self.home[near], *self.choices(self.home, near)]
-            for depth in (int(d) for d in depths if self.joints[far].can_stop_at(self.size - int(d))):
-                steps.append(alone | {near: depth, far: self.size - depth})
-                steps += [{f"{face}.wrist": self.home[f"{face}.wrist"] for face in pair}, slides]
-                break
-        return steps
+        # A wrist at rest is at a quarter turn, and every quarter is as good as home.
+        return [{name: position for name, position in self.home.items() if name.endswith(".slide")}]
 
     @staticmethod
     def _depths(pose: Pose, pair: tuple[str, str]) -> tuple[int, ...]:

@@ -52,6 +52,8 @@ def tabs(text):
         lambda text: text.replace("reversed: false", "reversed: No").encode(),
         lambda text: text.replace("0.048", "48e-3").replace("1600", "1600.0").encode(),
         lambda text: text.replace("{pin: 3}", "{pin: 03}").replace("lamp_pin: 9", "lamp_pin: D9").encode(),
+        lambda text: f"```yaml\n{text}```\n".encode(),
+        lambda text: text.replace("type: mega", "type: Mega").replace("width: 640", 'width: "640"').encode(),
         lambda text: text.replace("puzzle: 3x3x3", "puzzle: 3x3").replace("U: white", "u: White").encode(),
     ],
 )
@@ -67,6 +69,10 @@ def test_off_is_a_word_where_a_word_is_expected_and_a_switch_elsewhere():
     assert all(joint.stepper.reversed is True for joint in machine.joints.values())
 
 
+def test_a_machine_without_a_name_takes_its_familys():
+    assert parse_machine(MOTORS.replace("name: six-motor", "")).name == "motors"
+
+
 def test_aliases_and_merges_share_settings():
     text = FLIPPER.replace("  top:", "  top: &camera") + "  spare:\n    <<: *camera\n    source: 1\n"
     top, spare = parse_machine(text).cameras.values()
@@ -79,7 +85,7 @@ def test_aliases_and_merges_share_settings():
         ("  quarter_seconds:", "  quater_seconds:", "joints.base.quater_seconds", "did you mean quarter_seconds?"),
         ("  home: 0", "  hone: 0", "joints.base.hone", "did you mean home?"),
         ("family: flipper", "family: fliper", "family", "did you mean flipper?"),
-        ("type: uno", "type: Uno", "board.type", "did you mean uno?"),
+        ("type: uno", "type: unno", "board.type", "did you mean uno?"),
         ("baud: 115200", "baud: 9600", "board.baud", "choose from 115200, 250000, 500000"),
         ("home: open", "home: opne", "joints.cover.home", "did you mean open?"),
         ("home: 0", "home: 45", "joints.base.home", "choose from -90, 0, 90"),

@@ -1,3 +1,4 @@
+import random
 from functools import cache
 
 import pytest
@@ -63,6 +64,7 @@ def test_what_a_step_does_and_how_long_it_takes(name, pose, step, moves, seconds
         ("five-motor", {}, {"U": 90}, "no joint U"),
         ("claws-2x2x2", {}, {"R.wrist": 90}, "must be out"),
         ("claws-2x2x2", FB_CLEAR, {"R.slide": 0, "F.slide": 1, "B.slide": 1}, "would drop"),
+        ("claws-2x2x2", FB_CLEAR, {"R.wrist": 90, "L.wrist": -90, "F.wrist": 90}, "must be out"),
         ("claws-4x4x4", {}, {"R.slide": 3}, "would meet"),
         ("claws-4x4x4", FB_CLEAR | {"R.slide": 1}, {"R.wrist": 90}, "every layer"),
         ("claws-4x4x4", FB_CLEAR, {"R.wrist": 90, "R.slide": 1, "L.slide": 3}, "not slide"),
@@ -71,6 +73,21 @@ def test_what_a_step_does_and_how_long_it_takes(name, pose, step, moves, seconds
 def test_illegal_steps(name, pose, step, reason):
     with pytest.raises(IllegalStepError, match=reason):
         mechanism(name).effect(mechanism(name).home | pose, step)
+
+
+@pytest.mark.parametrize("name", [name for name in preset_names() if name != "flipper"])
+def test_no_legal_step_turns_neighbours_together(name):
+    machine, rng = mechanism(name), random.Random(name)
+    pose, legal = machine.home, 0
+    for _ in range(4000):
+        step = {joint: rng.choice(machine.choices(pose, joint)) for joint in rng.sample(list(pose), rng.randint(1, 4))}
+        try:
+            turned = [joint for joint in machine.effect(pose, step).joint_seconds if machine.joints[joint].turns]
+        except IllegalStepError:
+            continue
+        assert len({"URFDLB".index(joint[0]) % 3 for joint in turned}) <= 1
+        pose, legal = pose | step, legal + 1
+    assert legal > 200
 
 
 def test_a_plan_adds_up_and_its_first_illegal_step_is_named():
@@ -115,4 +132,4 @@ def test_the_way_home_is_legal_from_every_rest_pose(name):
         for command in machine.way_home():
             if pose | command != pose:
                 pose = check_steps(machine, pose, [command]).end
-        assert pose == machine.home
+        assert machine.reduced(pose) == machine.reduced(machine.home)
