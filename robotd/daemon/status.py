@@ -33,7 +33,7 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Progress:
-    """The running job. `share_done` is the part of its planned motion that has been made, by time."""
+    """The running job. `share_done` is the part of its planned steps that have been made."""
 
     id: int
     kind: str
@@ -72,7 +72,7 @@ class Tracker:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._started = self._stage_started = time.monotonic()
-        self._planned_seconds = 0.0
+        self._planned_steps = 0
 
     def now(self) -> Progress:
         return replace(self._progress, elapsed_seconds=round(time.monotonic() - self._started, 3))
@@ -86,11 +86,11 @@ class Tracker:
             self._stage_started = now
             self._progress = replace(progress, stage=event["stage"], stage_seconds=spent)
         elif event["type"] == "plan":
-            self._planned_seconds = event["seconds"]
+            self._planned_steps = event["steps"]
             self._progress = replace(progress, moves=event["moves"], moves_made=0, share_done=0.0)
-        elif event["type"] == "step" and progress.stage == "motion" and self._planned_seconds:
+        elif event["type"] == "step" and progress.stage == "motion" and self._planned_steps:
             self._progress = replace(
                 progress,
                 moves_made=progress.moves_made + count_turns(event["moves"]),
-                share_done=min(1.0, progress.share_done + event["seconds"] / self._planned_seconds),
+                share_done=round((event["index"] + 1) / self._planned_steps, 3),
             )

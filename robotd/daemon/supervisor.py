@@ -19,6 +19,7 @@ POLL_SECONDS = 0.1
 RETRY_SECONDS = 1.0
 SHUTDOWN_SECONDS = 5.0
 PREPARING = "Getting tables and cameras ready. The first start builds the tables, which takes a while."
+STOPPED: tuple[StatusWord, str] = ("stopped", "The next job homes the machine first.")
 
 log = logging.getLogger("robotd")
 
@@ -105,7 +106,8 @@ class Supervisor:
         """From any thread. The machine is told first; the bookkeeping follows."""
         dropped = self._turnstile.clear()
         self.robot.stop()
-        self._at_rest = ("stopped", "The next job homes the machine first.")
+        if self._absence is None:
+            self._at_rest = STOPPED
         log.info("stop (%s)", source)
         self._runner.drop(dropped, "The robot was stopped before this job began.")
         self._announce()
@@ -168,6 +170,7 @@ class Supervisor:
                     self._set_absence((trouble, "Connecting to the board again."))
                 self.robot.connect()
         except Exception as error:  # whatever it is, a robot with no screen must go on saying so, and go on trying
+            self._at_rest = ("idle", None)  # a board that is back at once, after a brown-out, keeps its fault on show
             self._set_absence((trouble, str(error) if isinstance(error, RobotdError) else repr(error)))
             return False
         self._set_absence(None)
@@ -178,7 +181,6 @@ class Supervisor:
             return
         self._absence = absence
         if absence is None:
-            self._at_rest = ("idle", None)
             log.info("ready: %s on %s", self.robot.machine.name, self.robot.port)
         else:
             log.warning("%s: %s", *absence)
@@ -193,7 +195,7 @@ class Supervisor:
         if result.status == "failed" and not self._runner.doubt:
             self._at_rest = ("fault", f"Job {ticket.job} failed: {result.error}")
         elif ticket.cancel.is_set() and result.status != "failed":
-            self._at_rest = ("stopped", "The next job homes the machine first.")
+            self._at_rest = STOPPED
         else:
             self._at_rest = ("idle", None)
         self._turnstile.release()

@@ -10,6 +10,7 @@ from fastapi import APIRouter
 from pydantic import Field, ValidationError
 
 from robot.drive.settings import PulseWidth, ServoSettings, StepperSettings
+from robot.mechanisms import mechanism_for
 from robotd.daemon.api.records import Jpeg
 from robotd.daemon.requests import Body
 from robotd.daemon.supervisor import Supervisor
@@ -34,7 +35,7 @@ class JogRequest(Body):
 
 
 class JointChange(Body):
-    pulse_us: Annotated[dict[str, PulseWidth], Field(max_length=16, description="For a servo, by position")] = {}
+    pulse_us: dict[str, PulseWidth] = Field(default_factory=dict, max_length=16, description="For a servo, by position")
     reversed: bool | None = Field(default=None, description="For a stepper")
 
 
@@ -94,7 +95,8 @@ def routes(supervisor: Supervisor) -> APIRouter:
         except ValueError as error:
             reason = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
             raise InputError(f"These points do not fit: {reason.removeprefix('Value error, ')}.") from None
-        patches = [SampledPatch(facelet_name(size, i), *patch) for i, group in by_facelet.items() for patch in group]
+        seen = sorted(by_facelet.keys() - mechanism_for(robot.machine).never_seen())
+        patches = [SampledPatch(facelet_name(size, at), *patch) for at in seen for patch in by_facelet[at]]
         return CameraSummary(name, settings.width, settings.height, settings.view, patches)
 
     def joint_summary(name: str) -> JointSummary:
@@ -139,10 +141,13 @@ def routes(supervisor: Supervisor) -> APIRouter:
     @router.patch("/joints/{name}")
     def save_joint(name: str, change: JointChange) -> JointSummary:
         """Writes the settings to the config file, and uses them from now on."""
-        is_servo = joint_summary(name).servo is not None
+        servo = joint_summary(name).servo
+        is_servo = servo is not None
         if (bool(change.pulse_us), change.reversed is None) != (is_servo, is_servo):
             raise InputError(f"Joint {name} takes `{'pulse_us' if is_servo else 'reversed'}`, and only that.")
-        if is_servo:
+        if servo:
+            if not set(change.pulse_us) <= set(positions := [str(position) for position in servo.pulse_us]):
+                raise InputError(f"The positions of joint {name} are {', '.join(positions)}. Give pulses for those.")
             pulses = change.pulse_us.items()
             supervisor.save_settings({("joints", name, "servo", "pulse_us", at): pulse for at, pulse in pulses})
         else:

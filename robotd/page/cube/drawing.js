@@ -87,11 +87,23 @@ function drawSticker(context, corners, paint, shade) {
     context.fill();
   }
   const [topLeft, topRight, bottomRight, bottomLeft] = corners;
-  const edge = (to) => [(to[0] - topLeft[0]) / 100, (to[1] - topLeft[1]) / 100];
+  const edge = (to) => [to[0] - topLeft[0], to[1] - topLeft[1]];
   context.save();
   context.transform(...edge(topRight), ...edge(bottomLeft), ...towards(topLeft, bottomRight, 0.5));
-  Object.assign(context, { fillStyle: paint.ink, globalAlpha: 0.72, textAlign: "center", textBaseline: "middle" });
-  context.font = "600 34px Inter, system-ui, sans-serif";
-  context.fillText(paint.letter, 0, 2);
+  context.drawImage(letterPicture(paint), -0.22, -0.22, 0.44, 0.44);
   context.restore();
+}
+
+const letterPictures = new Map();
+
+/** Skewed text is rasterised afresh on every frame; a picture of it is not. */
+function letterPicture({ name, letter, ink }) {
+  if (!letterPictures.has(name)) {
+    const context = Object.assign(document.createElement("canvas"), { width: 56, height: 56 }).getContext("2d");
+    Object.assign(context, { fillStyle: ink, globalAlpha: 0.75, textAlign: "center", textBaseline: "middle" });
+    context.font = "600 44px Inter, system-ui, sans-serif";
+    context.fillText(letter, 28, 30);
+    letterPictures.set(name, context.canvas);
+  }
+  return letterPictures.get(name);
 }

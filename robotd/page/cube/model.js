@@ -76,18 +76,24 @@ export const words = (text) => (text ?? "").split(/\s+/).filter(Boolean);
 export const isRotation = (word) => word[0] in ROTATION_FACES;
 export const inverseOf = (word) => (word.endsWith("2") ? word : word.endsWith("'") ? word.slice(0, -1) : `${word}'`);
 
-export function applyMove(state, word) {
-  const size = sizeOf(state);
+const sourcesByMove = new Map();
+
+/** For each facelet, the one whose sticker a move brings there. */
+function sourcesOf(word, size) {
   const { face, turns, first, last } = readMove(word, size);
   const axis = FRAMES[face].normal;
   const indexAt = new Map(stickers(size).map(({ centre }, index) => [centre.join(), index]));
-  const after = [...state];
-  stickers(size).forEach(({ centre }, index) => {
+  return stickers(size).map(({ centre }, index) => {
     const layer = layerOf(centre, axis, size);
-    if (layer < first || layer > last) return;
-    after[indexAt.get(rotate(centre, axis, (turns * Math.PI) / 2).map(Math.round).join())] = state[index];
+    if (layer < first || layer > last) return index;
+    return indexAt.get(rotate(centre, axis, (-turns * Math.PI) / 2).map(Math.round).join());
   });
-  return after.join("");
+}
+
+function applyMove(state, word) {
+  const key = `${state.length} ${word}`;
+  if (!sourcesByMove.has(key)) sourcesByMove.set(key, sourcesOf(word, sizeOf(state)));
+  return sourcesByMove.get(key).map((source) => state[source]).join("");
 }
 
 export const applyMoves = (state, moves) => moves.reduce(applyMove, state);

@@ -93,7 +93,8 @@ export class Player {
 /** Dims the moves already made and marks the next. */
 export function markProgress(list, position) {
   [...list.children].forEach((chip, index) => {
-    chip.className = index < position ? "made" : index === position ? "next" : "";
+    const wanted = index < position ? "made" : index === position ? "next" : "";
+    if (chip.className !== wanted) chip.className = wanted;
   });
   keepInView(list, list.children[Math.min(position, list.children.length - 1)]);
 }

@@ -6,6 +6,7 @@ import { FRAMES, applyMoves, dot, readMove, sizeOf, unknownState } from "./model
 
 const USUAL_ORBIT = { yaw: 0.6, pitch: 0.48 };
 const LONGEST_BACKLOG = 24;
+const LONGEST_REST_MILLISECONDS = 200;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class SolidCube {
@@ -14,6 +15,7 @@ export class SolidCube {
   #turns = [];
   #orbit = { ...USUAL_ORBIT };
   #frameRequested = false;
+  #restUntil = 0;
   /** The cube once every waiting turn has been played. */
   state = this.#drawn;
   scheme = USUAL_SCHEME;
@@ -66,8 +68,14 @@ export class SolidCube {
     this.#frameRequested = true;
     requestAnimationFrame((now) => {
       this.#frameRequested = false;
-      this.#draw(this.#advance(now));
-      if (this.#turns.length) this.#requestFrame();
+      // On a slow device frames are skipped, so that drawing never takes all the time there is.
+      if (now >= this.#restUntil) {
+        const began = performance.now();
+        this.#draw(this.#advance(now));
+        this.#restUntil = now + Math.min(LONGEST_REST_MILLISECONDS, 3 * (performance.now() - began));
+        if (!this.#turns.length) return;
+      }
+      this.#requestFrame();
     });
   }
 
@@ -90,7 +98,7 @@ export class SolidCube {
   #draw(twist) {
     const canvas = this.#canvas;
     canvas.dataset.state = this.#drawn;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * Math.min(2, devicePixelRatio)));
     if (!width || !height) return;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     drawCube(canvas.getContext("2d"), width, height, { state: this.#drawn, scheme: this.scheme, orbit: this.#orbit, twist });

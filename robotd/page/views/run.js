@@ -10,6 +10,7 @@ import { Stopwatch, action, byId, capitalised, counted, durationText, element } 
 import { STAGES, outcomeOf } from "./jobs.js";
 
 const MAIN_STAGES = ["scan", "solve", "motion", "verify"];
+const MOVES_AT_ONCE = 120;
 const SHORTEST_TURN_MILLISECONDS = 50;
 const LONGEST_TURN_MILLISECONDS = 320;
 
@@ -18,13 +19,18 @@ const stopwatch = new Stopwatch(byId("run-timer"));
 const stageItems = Object.fromEntries(MAIN_STAGES.map((stage) => [stage, element("li", {}, capitalised(stage), element("b"))]));
 byId("run-stages").append(...Object.values(stageItems));
 
+let planned = [];
+
 const start = (job) => post("jobs", job);
 
-function showMoves(moves, made) {
+/** A long job is shown a stretch at a time: laying out thousands of moves would keep the page from hearing Stop. */
+function showMoves(made) {
   const list = byId("run-moves");
-  if (list.dataset.moves !== moves) list.replaceChildren(...words(moves).map((move) => element("span", {}, move)));
-  list.dataset.moves = moves;
-  markProgress(list, made);
+  const first = MOVES_AT_ONCE * Math.floor(Math.max(0, Math.min(made, planned.length - 1)) / MOVES_AT_ONCE);
+  const shown = planned.slice(first, first + MOVES_AT_ONCE);
+  if (list.dataset.moves !== shown.join()) list.replaceChildren(...shown.map((move) => element("span", {}, move)));
+  list.dataset.moves = shown.join();
+  markProgress(list, made - first);
 }
 
 function showStages(stageSeconds, current) {
@@ -37,7 +43,7 @@ function showStages(stageSeconds, current) {
 }
 
 function showProgress({ moves_made: made, share_done: share }) {
-  markProgress(byId("run-moves"), made);
+  showMoves(made);
   if (stageItems.motion.className === "next") stageItems.motion.style.setProperty("--share", `${Math.max(4, 100 * share)}%`);
 }
 
@@ -51,7 +57,7 @@ function showRunning(job, queue) {
   describe(`${STAGES[job.stage]?.doing ?? "Working"}…`, `Job ${job.id}`, job.kind, cycle, queue.length && `${queue.length} waiting`);
   stopwatch.start(job.elapsed_seconds);
   showStages(job.stage_seconds, job.stage);
-  showMoves(job.moves, job.moves_made);
+  planned = words(job.moves);
   showProgress(job);
 }
 
@@ -61,7 +67,8 @@ function showFinished(job, connected) {
   else describe("Waiting for the robot");
   stopwatch.hold(job?.seconds ?? 0);
   showStages(job?.stage_seconds ?? {}, null);
-  showMoves(job?.moves ?? "", Infinity);
+  planned = words(job?.moves);
+  showMoves(job?.status === "done" ? planned.length : -1);
 }
 
 async function showEquipment() {
@@ -69,6 +76,16 @@ async function showEquipment() {
   byId("run-cameras").replaceChildren(...cameras.map((camera) => new LiveCamera(camera).node));
   byId("run-target").replaceChildren(...patterns.map((name) => element("option", { value: name }, capitalised(name))));
 }
+
+async function showTimes() {
+  const times = await get("statistics");
+  byId("run-best").textContent = durationText(times.best_seconds);
+  byId("run-average").textContent = durationText(times.average_of_5_seconds);
+  byId("run-solves").textContent = times.solves;
+}
+
+// The header already says when the daemon is gone.
+const quietly = (refresh) => refresh().catch(() => {});
 
 on("status", (status) => {
   solid.show(status.state ?? unknownState(status.machine.size), { ...USUAL_SCHEME, ...status.colours });
@@ -88,7 +105,9 @@ on("offline", () => {
   byId("run-controls").disabled = true;
   if (stopwatch.running) stopwatch.hold(stopwatch.seconds);
 });
-for (const type of ["online", "config"]) on(type, () => showEquipment().catch(() => {}));
+on("online", () => [showEquipment, showTimes].forEach(quietly));
+on("config", () => quietly(showEquipment));
+on("job", ({ job }) => job.solved && quietly(showTimes));
 
 for (const button of document.querySelectorAll("[data-job]")) button.onclick = action(() => start({ kind: button.dataset.job }));
 byId("run-pattern").onsubmit = action(() => start({ kind: "pattern", target: byId("run-target").value }));

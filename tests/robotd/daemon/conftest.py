@@ -1,0 +1,128 @@
+"""A daemon on a loopback port, with a virtual robot behind a pty."""
+
+import json
+import time
+from contextlib import ExitStack, contextmanager
+
+import httpx
+import pytest
+
+from robot.config import load_machine, preset_text
+from robot.cycle import Robot
+from robotd.daemon.access import Access
+from robotd.daemon.address import Address
+from robotd.daemon.process import open_listener, web_server
+from robotd.daemon.supervisor import Supervisor
+from robotd.history import History
+from sim.bench import Bench
+from solver.cube import apply_moves, parse_moves, solved_state
+
+SCRAMBLE = "R U2 F' D L2 B R' U F2 D'"
+
+
+def eventually(condition, seconds=300):
+    """The first true value. The limit is generous because the first test may have to build tables."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+class Client(httpx.Client):
+    def __init__(self, url, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        super().__init__(base_url=f"{url}/api", headers=headers, trust_env=False, verify=False, timeout=300)
+        self.url = url
+
+    def read(self, path):
+        return self.get(path).raise_for_status().json()
+
+    def reaches(self, status):
+        return eventually(lambda: (now := self.read("status"))["status"] == status and now)
+
+    def start(self, kind, **fields):
+        return self.post("jobs", json={"kind": kind, **fields}).raise_for_status().json()["id"]
+
+    def ended(self, job):
+        return eventually(lambda: (now := self.read(f"jobs/{job}"))["status"] not in ("queued", "running") and now)
+
+    def run(self, kind, **fields):
+        return self.ended(self.start(kind, **fields))
+
+    def start_long_motion(self):
+        """A job that is turning the cube on return, and would be for minutes in real time."""
+        job = self.start("moves", moves="(R U F)600")
+        eventually(lambda: (self.read("status")["job"] or {}).get("moves_made"))
+        return job
+
+    @contextmanager
+    def events(self):
+        with self.stream("GET", "events") as reply:
+            yield (json.loads(line[5:]) for line in reply.iter_lines() if line.startswith("data:"))
+
+
+@pytest.fixture(name="eventually", scope="session")
+def eventually_fixture():
+    return eventually
+
+
+@pytest.fixture(scope="session")
+def client_for():
+    return Client
+
+
+@pytest.fixture
+def start_daemon(tmp_path):
+    """Gives a client that also has the daemon's `bench`, `supervisor` and `config`."""
+    with ExitStack() as running:
+
+        def start(preset="six-motor", *, scramble=SCRAMBLE, speed=None, token=None, plugged_in=True):
+            config = tmp_path / "robot.yaml"
+            config.write_text(preset_text(preset) + "search_seconds: 0.02\n")
+            machine = load_machine(config)
+            state = apply_moves(solved_state(machine.size), parse_moves(scramble, machine.size).moves)
+            bench = running.enter_context(Bench(machine, state, speed=speed))
+            if not plugged_in:
+                bench.board.unplug()
+            robot = Robot(machine, bench.port, cameras=bench.cameras)
+            running.callback(robot.close)
+            supervisor = Supervisor(robot, running.enter_context(History()))
+            access = Access(Address("127.0.0.1", 0), token)
+            listener = running.enter_context(open_listener(access.address))
+            running.enter_context(web_server(supervisor, access, listener))
+            supervisor.start()
+            running.callback(supervisor.close)
+            client = running.enter_context(Client(f"http://127.0.0.1:{listener.getsockname()[1]}", token))
+            client.bench, client.supervisor, client.config = bench, supervisor, config
+            if plugged_in:
+                client.reaches("idle")
+            return client
+
+        yield start
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon()
+
+
+@pytest.fixture
+def blur_a_corner():
+    """Makes the cameras see something that no cube looks like, until the function that it returns is called."""
+
+    def blur(bench):
+        def scene():
+            true = bench.scene()
+            stickers = list(true.state)
+            stickers[8], stickers[9], stickers[20] = stickers[9], stickers[20], stickers[8]  # one twisted corner
+            return type(true)("".join(stickers), true.covered, true.colours)
+
+        def show(what):
+            for camera in bench.cameras.values():
+                camera.scene = what
+
+        show(scene)
+        return lambda: show(bench.scene)
+
+    return blur
