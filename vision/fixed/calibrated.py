@@ -1,6 +1,6 @@
 """Read a cube with a calibration, allowing for how the light has changed since.
 
-The calibration gives a first cube. That cube's colours then give the light of this scan: each camera's gain; each
+The calibration gives each sticker a first colour. Those then give the light of this scan: each camera's gain; each
 face's shade, glare and warmth, and how they slope across it; and a drift of each paint. Every sticker is judged again,
 in the light that the other stickers show, so that no sticker vouches for itself.
 """
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vision.colours.legal import MARGIN_CAP, most_likely_cube
+from vision.colours.legal import most_likely_cube
 from vision.colours.schemes import LetteredCube, best_lettered_cube
 from vision.fixed.appearance import Appearance, in_columns, light_directions, scatter_of
 from vision.fixed.regression import regress, squared_distances, tail_cost, widening
@@ -23,6 +23,9 @@ _CAMERA_CAST = 0.1
 _PAINT_DRIFT = 0.025
 # A scan that fits well is trusted a little more than the calibration alone would allow, and no further.
 _LEAST_MISFIT = 0.8
+# Nats. Looking for more distant rivals takes time, and a clear cube needs no second fit.
+_MARGIN_CAP = 12.0
+_CLEAR_MARGIN = 8.0
 _MOST_ROUNDS = 4
 _SCHEMES_TRIED = 6
 # The median of a chi-squared variable with three degrees of freedom.
@@ -107,10 +110,9 @@ class CalibratedReader:
         exposure = routine.gains(colours.max(axis=1), routine.mean.max(axis=2).mean(axis=1))
         offsets = (colours / exposure[routine.camera, None])[:, None] - routine.mean
         cost = routine.gather @ (tail_cost(squared_distances(offsets, routine.loose_precision)) + routine.loose_volume)
-        best = self._best(cost, lettering, 0)
+        paints = cost.argmin(axis=1)
 
         for _ in range(_MOST_ROUNDS):
-            paints = best.paints
             own = rows, paints[seen.facelet]
             gains = routine.gains(colours, routine.mean[own])
             offsets = (colours / gains[routine.camera])[:, None] - routine.mean
@@ -120,9 +122,10 @@ class CalibratedReader:
             squares = squared_distances(offsets - light.reshape(offsets.shape), routine.precision)
             misfit = float(np.sqrt(np.median(squares[own]) / _USUAL_SQUARE))
             cost = routine.gather @ (tail_cost(squares / max(misfit, _LEAST_MISFIT) ** 2) + routine.volume)
-            best = self._best(cost, lettering, MARGIN_CAP)
-            if np.array_equal(best.paints, paints):
+            best = self._best(cost, lettering)
+            if best.cube.margin >= _CLEAR_MARGIN or np.array_equal(best.paints, paints):
                 break
+            paints = best.paints
         return CalibratedFit(best, cost, gains, misfit, float(np.abs(solution.effects / routine.prior_spread).max()))
 
     def _routine(self, seen: Measurements) -> _Routine:
@@ -131,7 +134,7 @@ class CalibratedReader:
             self._last_routine = last = key, _Routine(self._size, self._appearance, seen)
         return last[1]
 
-    def _best(self, cost: Floats, lettering: Indices | None, margin_cap: float) -> LetteredCube:
+    def _best(self, cost: Floats, lettering: Indices | None) -> LetteredCube:
         if lettering is None:
-            return best_lettered_cube(self._size, cost, margin_cap, _SCHEMES_TRIED)
-        return LetteredCube(most_likely_cube(self._size, cost[:, lettering], margin_cap), lettering)
+            return best_lettered_cube(self._size, cost, _MARGIN_CAP, _SCHEMES_TRIED)
+        return LetteredCube(most_likely_cube(self._size, cost[:, lettering], _MARGIN_CAP), lettering)

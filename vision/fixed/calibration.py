@@ -46,7 +46,7 @@ class Calibration:
         """Each letter's usual name. White is the palest paint, and the others go by their hue under white's light."""
         paints = self.appearance.paints
         white = int((np.ptp(paints, axis=1) / paints.max(axis=1)).argmin())
-        turns = np.angle(_chroma(paints / paints[white])[:, None] * _chroma(USUAL_RGB).conj())
+        turns = np.angle(chroma_of(paints / paints[white])[:, None] * chroma_of(USUAL_RGB).conj())
         others = [paint for paint in range(6) if paint != white]
         names = min(permutations(range(1, 6)), key=lambda names: (turns[others, names] ** 2).sum())
         by_paint = {white: 0, **dict(zip(others, names, strict=True))}
@@ -104,7 +104,7 @@ class Calibration:
         return tuple(warnings)
 
 
-def _chroma(rgb: Floats) -> np.ndarray:
+def chroma_of(rgb: Floats) -> np.ndarray:
     """As complex numbers, whose angles are hues."""
     chroma: np.ndarray = rgb @ np.exp(2j * np.pi * np.arange(3) / 3)
     return chroma

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from solver.cube import FACES, permutation, rotations
 from vision.cameras.geometry import sticker_point
+from vision.fixed.calibration import chroma_of
 from vision.fixed.sampling import Floats, Indices, Measurements, Sampler, Shot, pixels_of
 from vision.reading import Rgb
 
@@ -20,13 +21,14 @@ _CENTRES = tuple(range(4, 54, 9))
 # Fractions of the sticker, closer together near its rim.
 _STOPS = (0.11, 0.14, 0.17, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.83, 0.86, 0.89)
 _RING = [0, 1, 2, 3, 5, 6, 7, 8]
-_PIXELS_OF_OWN_PATCHES = 40
+_PIXELS_OF_OWN_PATCHES = 32
 _LEAST_PIXELS = 5
 _PLAIN_SHARE = 0.7
-_LEAST_BRIGHTNESS_SHARE = 0.45
-# A pixel shows a paint if it is nearer than this share of the distance from that paint to the next.
-_NEARNESS = 0.4
-_FEWEST_CONTRADICTED_FACES = 3
+_LEAST_BRIGHTNESS_SHARE = 0.35
+_LEAST_STRENGTH_SHARE = 0.65
+_MOST_WHITE_STRENGTH_SHARE = 0.4
+_MOST_HUE_TURN = np.radians(20)
+_FEWEST_CONTRADICTED_FACES = 2.5
 
 
 @cache
@@ -99,8 +101,10 @@ class CentreCheck:
         # A cube with dots is far likelier a solved one mounted wrongly, unless the centres show that it is not.
         dotted = (paint_of.reshape(6, 9)[:, _RING] == mountings[:, :, None]).all(axis=(1, 2))
         against[dotted] = hinted[dotted] = moved[dotted]
-        weight = (against.sum(axis=1) + hinted.sum(axis=1)) / 2 - (moved & shown[faces, faces]).sum(axis=1)
-        weight[against.sum(axis=1) < 2] = 0
+        # A red cap often shows some orange too, so the expected colour counts for half where its rival shows as well.
+        support = (moved & shown[faces, faces]) / np.where(moved & surely[faces, mountings], 2, 1)
+        weight = (against.sum(axis=1) + hinted.sum(axis=1)) / 2 - support.sum(axis=1)
+        weight -= np.maximum(3 - against.sum(axis=1), 0) ** 2 / 2  # Hints alone prove nothing.
         if weight.max() >= _FEWEST_CONTRADICTED_FACES:
             plainly_wrong |= hinted[weight.argmax()]
         return tuple(_CENTRES[face] for face in np.flatnonzero(plainly_wrong))
@@ -132,13 +136,16 @@ class CentreCheck:
 
 
 def _votes(rgb: Floats, paints: Floats) -> Indices:
-    """The paint that each pixel clearly shows, or 6."""
-    both = np.vstack([paints, rgb]) + 4
+    """The paint that each pixel clearly shows, or 6. It goes by hue: a matt cap is more vivid than a shiny sticker."""
+    white = (np.ptp(paints, axis=1) / (paints.max(axis=1) + 1)).argmin()
+    both = (np.vstack([paints, rgb]) + 4) / (paints[white] + 4)
     totals = both.sum(axis=1)
-    chroma = both / totals[:, None]
-    lengths = (chroma**2).sum(axis=1)
-    distances = np.sqrt(np.abs(lengths[:, None] + lengths[:6] - 2 * chroma @ chroma[:6].T))
-    room = np.sort(distances[:6], axis=1)[:, 1]
-    nearest = distances[6:].argmin(axis=1)
-    clear = distances[6:].min(axis=1) < _NEARNESS * room[nearest]
-    return np.where(clear & (totals[6:] > _LEAST_BRIGHTNESS_SHARE * totals[nearest]), nearest, 6)
+    chroma = chroma_of(both) / totals
+    coloured = np.flatnonzero(np.arange(6) != white)
+    hue, strength = np.angle(chroma), np.abs(chroma)
+    turns = np.abs((hue[:, None] - hue[coloured] + np.pi) % (2 * np.pi) - np.pi)
+    nearest = coloured[turns.argmin(axis=1)]
+    vivid = (turns.min(axis=1) < _MOST_HUE_TURN) & (strength > _LEAST_STRENGTH_SHARE * strength[nearest])
+    pale = strength < _MOST_WHITE_STRENGTH_SHARE * strength[coloured].min()
+    votes = np.where(vivid, nearest, np.where(pale, white, 6))
+    return np.where(totals > _LEAST_BRIGHTNESS_SHARE * totals[votes % 6], votes, 6)[6:]

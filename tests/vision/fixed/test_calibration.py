@@ -24,7 +24,7 @@ def test_swatches_margin_and_names():
 
 
 def test_colours_that_are_close_are_named_and_still_told_apart(monkeypatch):
-    monkeypatch.setitem(render._STICKER_RGB, "orange", (208, 54, 42))
+    monkeypatch.setitem(render._STICKER_RGB, "orange", (203, 47, 43))
     rig = corner_rig()
     calibration = rig.calibrate()
     assert calibration.closest == ("red", "orange")
