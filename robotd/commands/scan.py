@@ -94,7 +94,7 @@ def _show(path: Path, scan: Scan, picture: Path | None, alone: bool) -> None:
         lines.append(f"Not read: {reading.problem}")
     else:
         if alone:
-            show_net(reading.state, doubtful=reading.doubtful)
+            show_net(reading.state, doubtful=reading.doubtful, colour_names=reading.colour_names)
         lines.append(reading.state)
         lines.append(", ".join(f"{letter} {name}" for letter, name in reading.colour_names.items()))
         if reading.inferred:

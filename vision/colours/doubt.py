@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.cube import facelet_name
-from vision.colours.legal import LikelyCube, most_likely_cube
+from vision.colours.legal import Indices, LikelyCube, most_likely_cube
 from vision.colours.orbits import Floats
 from vision.reading import Reading
 
@@ -16,7 +16,10 @@ _CONTRADICTION = 4.0
 """A sticker that fits another colour this much better has been overruled by the rest of the cube."""
 _MOST_OVERRULED_SHARE = 0.08
 _MOST_STRAIN = 6.0
+_LEAST_SEPARATION = 0.7
+"""The mean extra cost of reading one colour's stickers as another's."""
 _MOST_NAMED = 12
+_LETTERS = np.arange(6)
 
 
 def name_stickers(size: int, facelets: Iterable[int]) -> str:
@@ -29,15 +32,26 @@ def _facelets(chosen: NDArray[np.bool_]) -> tuple[int, ...]:
     return tuple(np.flatnonzero(chosen).tolist())
 
 
+def _twin_colours(letters: Indices, extra: Floats, seen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The facelets of two colours that look the same, as when one face of a solved cube is shown twice."""
+    member = (letters == _LETTERS[:, None]) & seen
+    counts = member.sum(axis=1, keepdims=True)
+    apart = member @ extra / np.maximum(counts, 1) + np.eye(6) * _LEAST_SEPARATION + (counts == 0) * _LEAST_SEPARATION
+    twins = (apart + apart.T < 2 * _LEAST_SEPARATION).any(axis=1)
+    return np.asarray(twins[letters])
+
+
 def judge(size: int, cube: LikelyCube, cost: Floats) -> Reading:
     """The reading for a cube that was found from `cost[facelet, letter]`."""
-    cheapest = cost.min(axis=1)
-    overruled = cost[np.arange(len(cost)), cube.letters] - cheapest > _CONTRADICTION
-    unseen = cost.max(axis=1) - cheapest < 1.0
+    extra = cost - cost[np.arange(len(cost)), cube.letters][:, None]
+    overruled = extra.min(axis=1) < -_CONTRADICTION
+    unseen = np.abs(extra).max(axis=1) < 1.0
     doubtful = cube.margins < SURE_MARGIN
-    problem = None
     strained = cube.strain > _MOST_STRAIN
-    contradicted = strained or bool(overruled.sum() > _MOST_OVERRULED_SHARE * (~unseen).sum())
+    # Glare or a gripper gives a few stickers one false colour. Several false colours mean a false cube.
+    false_colours = set(extra[overruled].argmin(axis=1).tolist())
+    contradicted = strained or len(false_colours) > 1 or bool(overruled.sum() > _MOST_OVERRULED_SHARE * len(cost))
+    problem = None
     if strained:
         doubtful |= overruled
         problem = (
@@ -53,6 +67,8 @@ def judge(size: int, cube: LikelyCube, cost: Floats) -> Reading:
     elif doubtful.any():
         cause = "were not seen and cannot be inferred" if unseen[doubtful].all() else "could be other colours"
         problem = f"Stickers {name_stickers(size, _facelets(doubtful))} {cause}. Look again, in even light."
+    elif (doubtful := _twin_colours(cube.letters, extra, ~unseen)).any():
+        problem = "Two of the six colours look the same. Check the exposure, and that no face was shown twice."
     return Reading(
         size,
         cube.state,

@@ -26,6 +26,9 @@ _LEAST_SPREAD = np.array([0.004, 0.006, 0.02])
 _NAMING_SPREAD = np.array([0.05, 0.05, 0.3])
 _EXPOSURE_SPREAD = 0.18
 _CAST_SPREAD = 0.04
+_BURNT_OUT_LEVEL = 244
+_GLARE_COST = 6.0
+"""A sticker burnt out to white is probably white, but glare does that to any colour."""
 _REWEIGHTINGS = 2
 # A paint's spread leans on that of the whole scan, and that on the usual one, with the weight of this many samples.
 _POOLED_WEIGHT = 4.0
@@ -88,6 +91,7 @@ class ColourModel:
         by_gains = np.zeros((count, 3, len(pictures), 3))
         by_gains[self._rows, :, np.searchsorted(pictures, picture)] = by_gain
         self._by_gains = by_gains.reshape(count, 3, -1)
+        self._burnt_out = np.flatnonzero(rgb.min(axis=1) > _BURNT_OUT_LEVEL)
         self._prior = _prior(len(pictures))
 
     def tightest_groups(self) -> Floats:
@@ -153,4 +157,7 @@ class ColourModel:
     def _price(self, points: Floats, paints: Floats, spread: Floats, shifts: Floats) -> Floats:
         cost = np.empty((len(points), 6))
         price(np.ascontiguousarray(points), np.ascontiguousarray(self._noise), paints, spread, shifts, cost)
+        if len(self._burnt_out):
+            burnt = cost[self._burnt_out]
+            cost[self._burnt_out] = np.minimum(burnt, burnt.min(axis=1, keepdims=True) + _GLARE_COST)
         return cost

@@ -44,6 +44,11 @@ def face_in_name(path: Path) -> str | None:
     return next((_FACE_WORDS[word.lower()] for word in reversed(words) if word.lower() in _FACE_WORDS), None)
 
 
+def is_saved_picture(path: Path) -> bool:
+    """Whether this is one of the annotated pictures that `robotd scan` writes."""
+    return bool(re.fullmatch(r"scan-.*-[0-9a-f]{8}\.png", path.name))
+
+
 def _in_counting_order(path: Path) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part.casefold() for part in re.split(r"(\d+)", path.stem)]
 
@@ -61,7 +66,7 @@ def _visible_files(folder: Path) -> list[Path]:
 def find_faces(folder: Path) -> tuple[dict[str, Path | InputError], tuple[str, ...]]:
     """Each face's file, or what is wrong with it; and warnings."""
     files = _visible_files(folder)
-    pictures = [path for path in files if path.suffix.lower() in SUFFIXES]
+    pictures = [path for path in files if path.suffix.lower() in SUFFIXES and not is_saved_picture(path)]
     others = [path for path in files if path.suffix.lower() in _OTHER_SUFFIXES]
     if not pictures:
         if others:

@@ -1,6 +1,6 @@
 """The cube's size and its grid in each photograph, decided by all of them together."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from vision.photos.edges import EdgeMap, Floats, Image, edge_map
 from vision.photos.grids import GRID_SIZES, Grid, find_grids, slide_grid
 from vision.photos.lattices import shifted
 
-_LOOKS = ((80_000, 0.7), (40_000, 1.4), (300_000, 0.8))
-"""Pixels and blur: the usual look, one for noise, and one for a small cube or faint seams."""
+_LOOKS = ((80_000, 0.7), (40_000, 1.4), (12_000, 0.7), (300_000, 0.8))
+"""Pixels and blur: the usual look, one for noise, one for a soft picture, and one for a small cube or faint seams."""
 _CLEAR_QUALITY = 1.15
 _LENDING_QUALITY = 0.7
 _LEAST_QUALITY = 0.15
@@ -25,7 +25,8 @@ class Photograph:
         self.image = image
         self.grids: dict[int, Grid] = {}
         self._looks: list[EdgeMap] = []
-        self._look_again()
+        while len(self._looks) < len(_LOOKS) and not self.is_clear(max(GRID_SIZES, key=self.worth)):
+            self._look_again()
 
     def _keep(self, grids: Iterable[Grid | None]) -> None:
         for grid in grids:
@@ -39,16 +40,19 @@ class Photograph:
     def quality(self, size: int) -> float:
         return self.grids[size].quality if size in self.grids else -1.0
 
+    def is_clear(self, size: int) -> bool:
+        return self.quality(size) >= _CLEAR_QUALITY
+
     def worth(self, size: int) -> float:
         return max(0.0, self.quality(size) - _PRICE_OF_A_STICKER) * size**2
 
     def search_harder(self, size: int) -> None:
-        while self.quality(size) < _CLEAR_QUALITY and len(self._looks) < len(_LOOKS):
+        while not self.is_clear(size) and len(self._looks) < len(_LOOKS):
             self._look_again()
 
     def try_shapes(self, size: int, homographies: Iterable[Floats]) -> None:
         for homography in homographies:
-            self._keep(slide_grid(look, size, homography) for look in self._looks[:2])
+            self._keep(slide_grid(look, size, homography) for look in self._looks[1:3])
 
     def filling_shapes(self, size: int) -> Iterator[Floats]:
         """Upright grids that fill the picture, or most of it."""
@@ -64,13 +68,8 @@ def _borrowed_shapes(lender: Photograph, borrower: Photograph, size: int) -> Ite
         yield np.diag([scale * resized, scale * resized, 1.0]) @ lender.grids[size].homography
 
 
-def likely_sizes(photographs: Mapping[str, Photograph]) -> list[int]:
-    """The sizes that the pictures could show, the likeliest first."""
-    for photograph in photographs.values():
-        photograph.search_harder(max(GRID_SIZES, key=photograph.worth))
-    worth = {size: sum(photograph.worth(size) for photograph in photographs.values()) for size in GRID_SIZES}
-    ranked = sorted(GRID_SIZES, key=lambda size: -worth[size])
-    return [size for size in ranked if size == ranked[0] or worth[size] >= 0.35 * worth[ranked[0]]]
+def likeliest_size(photographs: Collection[Photograph]) -> int:
+    return max(GRID_SIZES, key=lambda size: sum(photograph.worth(size) for photograph in photographs))
 
 
 def locate(photographs: Mapping[str, Photograph], size: int) -> dict[str, Grid]:

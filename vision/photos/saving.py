@@ -11,10 +11,10 @@ import cv2
 from solver.files import write_atomically
 from solver.resources import data_dir
 from vision.photos.annotation import annotate
+from vision.photos.files import is_saved_picture
 from vision.photos.scan import Scan
 
 KEPT_PICTURES = 200
-_OUR_NAMES = re.compile(r"scan-.*-[0-9a-f]{8}\.png")
 
 
 def default_folder() -> Path:
@@ -29,10 +29,6 @@ def save_picture(scan: Scan, source: Path, folder: Path | None = None) -> Path:
     path = (folder or default_folder()) / name
     write_atomically(path, cv2.imencode(".png", annotate(scan))[1].tobytes())
     return path
-
-
-def is_saved_picture(path: Path) -> bool:
-    return bool(_OUR_NAMES.fullmatch(path.name))
 
 
 def forget_old_pictures(spared: int) -> None:

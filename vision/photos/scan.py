@@ -17,7 +17,7 @@ from vision.photos import files
 from vision.photos.colour_files import load_colours
 from vision.photos.edges import Floats, Image
 from vision.photos.grids import Grid
-from vision.photos.locating import Photograph, likely_sizes, locate
+from vision.photos.locating import Photograph, likeliest_size, locate
 from vision.photos.mistakes import repeated_faces, with_turned_faces
 from vision.photos.sampling import sticker_colours
 from vision.reading import Reading, Samples
@@ -76,14 +76,14 @@ def scan_images(images: Mapping[str, Image]) -> Scan:
 
 
 def _read(photographs: Mapping[str, Photograph]) -> Scan:
-    sizes = likely_sizes(photographs)
-    first = _read_as(photographs, sizes[0])
-    if first.reading.sure or sizes[0] not in SIZES:
-        return first
-    for size in sizes[1:]:
-        if size in SIZES and size > sizes[0] and (other := _read_as(photographs, size)).reading.sure:
+    size = likeliest_size(photographs.values())
+    first = _read_as(photographs, size)
+    clear = sum(photograph.is_clear(size) for photograph in photographs.values()) >= 4
+    # In poor pictures a part of the face can pass for a smaller cube. The colours of the whole one decide.
+    for larger in SIZES if not clear and len(first.grids) >= 3 else ():
+        if larger > size and (other := _read_as(photographs, larger)).reading.sure:
             return other
-    return _with_mistakes_named(first)
+    return first if first.reading.sure else _with_mistakes_named(first)
 
 
 def _read_as(photographs: Mapping[str, Photograph], size: int) -> Scan:
@@ -123,11 +123,11 @@ def _copied_pictures(images: Mapping[str, Image]) -> str:
 
 def _with_mistakes_named(scan: Scan) -> Scan:
     size = scan.reading.size
-    if scan.rgb is None or not scan.reading.contradicted:
+    if scan.rgb is None or not (scan.reading.contradicted or len(scan.reading.doubtful) >= 2 * size):
         return scan
-    if turned := with_turned_faces(size, scan.rgb):
+    if (turned := with_turned_faces(size, scan.rgb)) and turned.state != scan.reading.state:
         return replace(scan, reading=turned)
-    if pair := repeated_faces(size, scan.rgb):
+    if (scan.reading.contradicted or size == 3) and (pair := repeated_faces(size, scan.rgb)):
         facelets = tuple(facelet for facelet in range(len(scan.rgb)) if facelet_name(size, facelet)[0] in pair)
         problem = f"The pictures of {pair[0]} and {pair[1]} show the same face. Take the one that is wrong again."
         return replace(scan, reading=Reading.failed(size, problem, facelets))
