@@ -13,7 +13,7 @@
 
 constexpr uint8_t MOST_STEPPERS = 6;
 constexpr uint8_t MOST_SERVOS = 8;
-constexpr uint8_t QUEUE_SLOTS = 40;
+constexpr uint8_t QUEUE_SLOTS = 32;
 constexpr uint8_t LONGEST_TEXT = 200;
 constexpr int8_t NO_PIN = -1;
 

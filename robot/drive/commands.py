@@ -56,6 +56,15 @@ class Motors:
     def is_endless(self, joint: str) -> bool:
         return self.machine.joints[joint].positions is None
 
+    def any_quarter_will_do(self, joint: str) -> bool:
+        """Whether a joint is as good at one quarter turn as at another. A gripper is not: it blocks its neighbours."""
+        return self.is_endless(joint) and self.machine.family != "grippers"
+
+    def same_place(self, joint: str, first: int | str, second: int | str) -> bool:
+        if not self.is_endless(joint):
+            return first == second
+        return self.any_quarter_will_do(joint) or (int(first) - int(second)) % 360 == 0
+
     def travel_degrees(self, joint: str) -> tuple[int, int]:
         angles = [int(position) for position in self.machine.joints[joint].positions or ()]
         return min(angles), max(angles)

@@ -94,7 +94,7 @@ class Drive:
         pose = self.pose
         if pose is None:
             raise DriveError("The machine's pose is unknown. Home it first.")
-        if astray := [name for name in pose if pose[name] != plan.start[name] and not self._motors.is_endless(name)]:
+        if astray := [name for name in pose if not self._motors.same_place(name, pose[name], plan.start[name])]:
             raise DriveError(f"The plan starts with {', '.join(astray)} elsewhere than they are. Home the machine.")
         poses = list(accumulate(plan.steps, lambda before, step: {**before, **step}, initial=dict(plan.start)))
         moves = [

@@ -19,7 +19,7 @@ class Homing:
         self._switches: dict[str, SwitchSettings] = {
             name: stepper.switch for name, stepper in motors.steppers.items() if stepper.switch
         }
-        self._limited = [name for name in motors.steppers if not motors.is_endless(name)]
+        self._limited = [name for name in motors.steppers if not motors.any_quarter_will_do(name)]
 
     def complete(self, goal: Pose, *, aligned: bool) -> Pose:
         """Finishes an interrupted step, whose joints are the only ones that can be away from the goal."""
@@ -70,7 +70,7 @@ class Homing:
             self._connection.command("DISABLE")  # a powered motor cannot be turned by hand
             raise AlignmentNeededError(
                 f"No homing switch says where {', '.join(blind)} stands. Turn each by hand until the cube's layers "
-                "are square (a joint with end stops: to its home position), then confirm that the machine is aligned."
+                "are square (a gripper or a base: to its home position), then confirm that the machine is aligned."
             )
 
     def _align_endless(self, lost: Mapping[str, int]) -> None:

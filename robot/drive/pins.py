@@ -94,6 +94,9 @@ def _motor_problems(machine: "Machine") -> Iterator[WiringProblem]:
             switch = joint.stepper.switch
             if len(angles) < len(joint.positions or ()):
                 yield WiringProblem(key, "a stepper drives only joints that turn by quarters: use a servo here")
+            elif switch and not angles and machine.family == "grippers":
+                message = "a switch cannot tell at which quarter an endless wrist is: remove it, and align by hand"
+                yield WiringProblem((*key, "switch"), message)
             elif switch and not angles and switch.at_degrees is not None:
                 message = "an endless joint's switch must close at every quarter turn: remove at_degrees"
                 yield WiringProblem((*key, "switch", "at_degrees"), message)

@@ -46,6 +46,6 @@ def from_board(motors: Motors, last: LastMove) -> Whereabouts:
     if any(positions[name] is None and last.pulses_us[motors.number[name]] for name in positions):
         return Whereabouts(None, lost)  # a servo was jogged, or the config has changed
     goal = {name: position for name, position in positions.items() if position is not None}
-    if len(goal) < len(positions) or not all(map(motors.is_endless, motors.steppers)):
+    if len(goal) < len(positions) or not all(map(motors.any_quarter_will_do, motors.steppers)):
         return Whereabouts(None, lost, goal)
     return Whereabouts(goal | {name: motors.machine.joints[name].home for name in motors.steppers}, lost)

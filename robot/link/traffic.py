@@ -24,7 +24,7 @@ class Recorder:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._began = time.monotonic()
         self._unfinished = dict.fromkeys(_DIRECTIONS, b"")
         self._previous = dict.fromkeys(_DIRECTIONS, b"")

@@ -22,11 +22,11 @@ class Wire:
     def send(self, data: bytes) -> None:
         try:
             with self._writing:
+                if self._recorder:  # first, or the answer might be recorded before the command
+                    self._recorder.note("tx", data)
                 self._serial.write(data)
         except OSError:
             raise self._lost() from None
-        if self._recorder:
-            self._recorder.note("tx", data)
 
     def receive(self) -> list[Report | None]:
         """Waits a moment for reports. None stands for a frame that was damaged, in either direction."""

@@ -22,6 +22,7 @@ BOOTLOADERS: dict[BoardType, str] = {
     "uno": "optiboot/optiboot_atmega328.hex",
     "mega": "stk500v2/stk500boot_v2_mega2560.hex",
 }
+FLASH_BYTES: dict[BoardType, int] = {"uno": 0x8000, "mega": 0x40000}
 RAM_BYTES: dict[BoardType, int] = {"uno": 2048, "mega": 8192}
 # Switches follow the motors only between slices, and a homing motor makes about a step in a millisecond.
 STEPPER_SLICE_SECONDS, SERVO_SLICE_SECONDS = 0.001, 0.01
@@ -147,7 +148,12 @@ class AvrChip:
         path = DEBIAN_HARDWARE / "arduino/avr/bootloaders" / BOOTLOADERS[self._board.type]
         if not path.is_file():
             raise JobError(f"There is no bootloader at {path}. Install it with `sudo apt install arduino-core-avr`.")
-        return simavr.read_hex(path)
+        chunks = simavr.read_hex(path)
+        if max(address + len(data) for address, data in chunks) <= FLASH_BYTES[self._board.type]:
+            return chunks
+        # Debian 12's optiboot is 20 bytes too long for the chip, and its version number lands on its code. Its jumps
+        # are all relative, so it runs as well from lower down, with the code written last.
+        return [(address - 512, data) for address, data in reversed(chunks)]
 
     def _watch_motors(self) -> None:
         def chip_pin(pin: Pin | None) -> ChipPin:

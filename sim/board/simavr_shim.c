@@ -172,7 +172,7 @@ void shim_free(shim_t* shim) {
 }
 
 void shim_write_flash(shim_t* shim, int address, const uint8_t* bytes, int count) {
-  memcpy(shim->avr->flash + address, bytes, count);
+  if ((uint32_t)(address + count) <= shim->avr->flashend + 1) memcpy(shim->avr->flash + address, bytes, count);
 }
 
 void shim_jump(shim_t* shim, int address) {
@@ -180,7 +180,7 @@ void shim_jump(shim_t* shim, int address) {
   shim->avr->state = cpu_Running;
 }
 
-/* A start in the bootloader is an external reset, after which the watchdog's reset starts the sketch. */
+/* A start in the bootloader counts as an external reset. The watchdog's reset goes straight to the sketch. */
 void shim_reset(shim_t* shim, int start_address, int clear_ram) {
   avr_t* avr = shim->avr;
   avr_reset(avr);
