@@ -21,9 +21,15 @@ KEPT_FAILED_SCANS = 20
 
 
 def ask(question: str) -> bool:
-    """Enter is yes. Any text, or the end of input, is no."""
+    """Enter is yes. Any text, Ctrl-C or the end of input, is no."""
     print(f"{question} [Enter: go on, q: stop] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline() in ("\n", "\r\n")
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return sys.stdin.readline() in ("\n", "\r\n")
+    except KeyboardInterrupt:
+        return False
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def confirm_step(step: Step) -> bool:

@@ -54,7 +54,8 @@ Threads = Annotated[
     int | None, typer.Option("--threads", min=1, max=MAX_THREADS, show_default="all cores", help="Search threads.")
 ]
 Method = Annotated[
-    str | None, typer.Option("--method", metavar="NAME", help="auto, kociemba, optimal, layers or tsai.")
+    str | None,
+    typer.Option("--method", metavar="NAME", help="auto, optimal, kociemba, layers or tsai; steps for a Square-1."),
 ]
 Target = Annotated[
     str | None, typer.Option("--to", metavar="PATTERN", help="Reach this in place of solved: a name, moves or a state.")

@@ -10,7 +10,7 @@ from robot.config import Machine
 from robot.link.traffic import HEADING, LARGEST_BYTES
 from robot.mechanisms import Pose, Step
 from robotd import options
-from robotd.output import emit, show_net
+from robotd.output import emit, notice, show_net
 from sim.replay import replay
 from solver.cube import is_solved, parse_moves, size_of, solved_state
 from solver.cube.listing import from_state
@@ -53,7 +53,7 @@ def replay_file(
         if is_log:
             from robot.drive.replay import steps_in_traffic
 
-            saved.start_pose, saved.steps = steps_in_traffic(path, machine)
+            saved.start_pose, saved.steps = steps_in_traffic(path, machine, on_note=notice)
         problems.append(report(machine, state, saved.steps, saved.start_pose, saved.moves, as_json))
     if any(problems):
         raise JobError(next(problem for problem in problems if problem))

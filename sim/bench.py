@@ -67,9 +67,7 @@ class Bench:
         return Scene(self.mechanism.state, self.mechanism.rules.covered(self.mechanism.pose), self._colours)
 
     def inject(self, kind: str, seed: int, within_steps: int) -> Fault:
-        fault = Fault(kind, seed, within_steps, self.board, self.mechanism)
-        self._cleanup.callback(fault.cancel)
-        return fault
+        return Fault(kind, seed, within_steps, self.board, self.mechanism)
 
     def serve(self) -> Path:
         """Streams the cameras on loopback, and returns a config, good until `close`, for them and the port."""

@@ -26,7 +26,10 @@ class Fault:
         check_fault(kind)
         self.kind, self.struck = kind, kind in NOISES
         self._board, self._mechanism = board, mechanism
-        self._due_step = mechanism.step_count + random.Random(seed).randrange(within_steps)
+        self._before = board.noise, mechanism.grip
+        rng = random.Random(seed)
+        self._due_step = mechanism.step_count + rng.randrange(within_steps)
+        self._powered_by_cable = rng.random() < 0.5
         self._replug = threading.Timer(UNPLUGGED_SECONDS, board.replug)
         if kind in NOISES:
             board.noise = LineNoise(**{kind: NOISY_BYTE_SHARE}, seed=seed)
@@ -35,8 +38,11 @@ class Fault:
         else:
             mechanism.watchers.append(self._cut_off)
 
-    def cancel(self) -> None:
+    def remove(self) -> None:
         self._replug.cancel()
+        self._board.noise, self._mechanism.grip = self._before
+        if self._cut_off in self._mechanism.watchers:
+            self._mechanism.watchers.remove(self._cut_off)
 
     def _is_due(self) -> bool:
         return not self.struck and self._mechanism.step_count >= self._due_step
@@ -53,5 +59,5 @@ class Fault:
             if self.kind == "reset":
                 self._board.reset()
             else:
-                self._board.unplug()
+                self._board.unplug(power_lost=self._powered_by_cable)
                 self._replug.start()

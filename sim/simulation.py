@@ -49,12 +49,15 @@ def simulate(
         robot = Robot(machine, bench.port, cameras=bench.cameras, calibration_path=uncalibrated, options=options)
         bench.mechanism.watchers.append(lambda _: robot.stop() if bench.mechanism.failure else None)
         film = Film(bench) if video else None
+        injected = None
         try:
             robot.check(job)
             robot.prepare()
-            injected = bench.inject(fault, seed, _steps_ahead(machine)) if fault else None
+            injected = bench.inject(fault, seed, steps_ahead(machine)) if fault else None
             outcome = robot.run(job, count_motion)
         finally:
+            if injected:
+                injected.remove()
             robot.close()
         if film and video:
             film.save(video)
@@ -62,7 +65,7 @@ def simulate(
     return Simulation(outcome, state, bench.state, sum(step_seconds), bench.mechanism.failure, struck)
 
 
-def _steps_ahead(machine: Machine) -> int:
+def steps_ahead(machine: Machine) -> int:
     """A number of steps that the scan and the solve of a well scrambled cube surely reach."""
     planner = Planner(machine)
     return sum(len(plan.steps) for plan in planner.scan(planner.mechanism.home)) + FEWEST_SOLVING_STEPS[machine.size]

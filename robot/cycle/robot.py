@@ -1,6 +1,7 @@
 """A machine with its board, cameras and planner, running one job at a time."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -67,6 +68,8 @@ class Robot:
         self._aligned = self.options.aligned
         self._busy = threading.Lock()
         self._cancel: threading.Event | None = None
+        self._stopping: threading.Event | None = None
+        self._sight: Sight | None = None
         self._standing_warnings: list[str] = []
         self._adopt(machine)
 
@@ -141,10 +144,10 @@ class Robot:
 
     def stop(self) -> None:
         """Halts the machine at once, and ends the job. The cube stays held."""
-        if (cancel := self._cancel) is not None and not (cancel.is_set() and self._stopper_runs()):
+        if (cancel := self._cancel) is not None and cancel is not self._stopping:
+            self._stopping = cancel
             cancel.set()
-            self._stopper = threading.Thread(target=self._keep_stopped, args=(cancel,), name="stop", daemon=True)
-            self._stopper.start()
+            threading.Thread(target=self._keep_stopped, args=(cancel,), name="stop", daemon=True).start()
         self.drive.stop()
 
     def jog(self, joint: str, *, pulse_us: int | None = None, steps: int | None = None) -> None:
@@ -179,8 +182,7 @@ class Robot:
         options = self.options
         self.machine, self._planner = machine, Planner(machine)
         self._motion = motion or Motion(machine, self._asked_port, options.speed, options.confirm, options.record)
-        self._sight: Sight | None = None
-        self._stopper: threading.Thread | None = None
+        self._sight = None
         self.drive.on_start_button = lambda: self.on_start_button() if self.on_start_button else None
         self.drive.on_stop_button = self.stop
 
@@ -206,15 +208,11 @@ class Robot:
             aligned,
         )
 
-    def _stopper_runs(self) -> bool:
-        return self._stopper is not None and self._stopper.is_alive()
-
     def _keep_stopped(self, cancel: threading.Event) -> None:
         """Homing lifts a stop, so one that lands just before it has to be said again."""
-        pause = threading.Event()
         while self._cancel is cancel:
             self.drive.stop()
-            pause.wait(STOP_REPEAT_SECONDS)
+            time.sleep(STOP_REPEAT_SECONDS)
 
     def _close_cameras(self) -> None:
         for camera in self.cameras.values():

@@ -1,0 +1,197 @@
+import random
+import threading
+from contextlib import closing, contextmanager
+
+import numpy as np
+import pytest
+
+from robot.config import load_machine, parse_machine, preset_names, preset_text
+from robot.cycle import Job, Robot, RunOptions
+from robot.cycle.routines import MOST_RECOVERIES
+from sim.bench import Bench
+from sim.faults import FAULTS
+from sim.simulation import simulate
+from solver.cube import is_solved, normalise, random_state, solved_state
+from solver.cube.listing import from_scramble
+from solver.cube.patterns import read_pattern, shows_pattern
+from vision.cameras import Frame
+
+QUICK = RunOptions(seconds=0.02, threads=1)
+
+
+def scrambled(machine, seed=1):
+    return random_state(machine.size, random.Random(seed))
+
+
+@contextmanager
+def robot_on_bench(machine, state=None, options=QUICK, speed=None):
+    machine = load_machine(machine) if isinstance(machine, str) else machine
+    with (
+        Bench(machine, state or scrambled(machine), speed=speed) as bench,
+        closing(Robot(machine, bench.port, cameras=bench.cameras, options=options)) as robot,
+    ):
+        yield robot, bench
+        assert bench.mechanism.failure is None
+
+
+def at_step(number, action):
+    """An event listener that acts once, when that step of the solution is done."""
+    stages, done = [], []
+
+    def listen(event):
+        if event["type"] == "stage":
+            stages.append(event["stage"])
+        elif event["type"] == "step" and stages[-1] == "motion" and event["index"] == number and not done:
+            done.append(action())
+
+    return listen
+
+
+@pytest.mark.parametrize("name", preset_names())
+def test_every_preset_scans_solves_and_verifies(name):
+    machine = load_machine(name)
+    result = simulate(machine, scrambled(machine), Job(), options=QUICK)
+    assert (result.outcome.solved, result.outcome.error, result.collision) == (True, None, None)
+    assert is_solved(result.final)
+    assert {"scan", "solve", "plan", "motion", "verify"} <= set(result.outcome.stage_seconds)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("name", ["four-gripper", "six-motor", "claws-2x2x2"])
+def test_a_fault_is_recovered_from_without_a_collision(name, fault):
+    machine = load_machine(name)
+    result = simulate(machine, scrambled(machine), Job(), fault=fault, seed=len(fault), options=QUICK)
+    assert (result.fault_struck, result.outcome.solved, result.collision) == (True, True, None)
+    assert is_solved(result.final)
+    if fault in ("reset", "unplug"):
+        assert len(result.outcome.recoveries) == 1
+
+
+def test_a_cube_that_never_follows_is_given_up_on_and_not_called_solved():
+    with robot_on_bench("six-motor") as (robot, bench):
+        bench.mechanism.grip = lambda moves: ()
+        outcome = robot.run(Job())
+    assert (outcome.status, outcome.solved, len(outcome.recoveries)) == ("failed", False, MOST_RECOVERIES)
+    assert "did not follow" in outcome.error
+
+
+def test_a_covered_lens_turns_nothing_and_leaves_a_picture():
+    with robot_on_bench("six-motor") as (robot, bench):
+        for camera in bench.cameras.values():
+            camera.frame_after = lambda moment: Frame(np.zeros((480, 640, 3), np.uint8), moment)
+        outcome = robot.run(Job())
+    assert (outcome.status, bench.mechanism.step_count) == ("failed", 0)
+    assert "could not be read" in outcome.error
+    assert outcome.pictures["scan"].any()
+
+
+def test_a_solved_cube_is_left_alone():
+    with robot_on_bench("six-motor", solved_state(3)) as (robot, bench):
+        outcome = robot.run(Job())
+    assert (outcome.solved, bench.mechanism.step_count) == (True, 0)
+
+
+@pytest.mark.parametrize("name", ["four-gripper", "six-motor"])
+def test_a_stop_ends_the_job_and_the_next_one_homes_and_finishes(name):
+    with robot_on_bench(name, speed=30 if name == "four-gripper" else 2) as (robot, bench):
+        outcome = robot.run(Job(), at_step(1, robot.stop))
+        assert (outcome.status, outcome.solved, robot.pose, robot.state) == ("stopped", False, None, None)
+        assert robot.run(Job()).solved
+        assert is_solved(bench.state)
+
+
+def test_the_stop_button_is_not_recovered_from():
+    with robot_on_bench("six-motor", speed=1) as (robot, bench):
+        outcome = robot.run(Job(), at_step(1, lambda: bench.board.press(robot.machine.board.stop_button_pin)))
+    assert (outcome.status, outcome.recoveries) == ("stopped", [])
+    assert not is_solved(bench.state)
+
+
+def test_a_stop_that_comes_before_the_job_is_not_lost():
+    cancel = threading.Event()
+    cancel.set()
+    with robot_on_bench("four-gripper") as (robot, bench):
+        assert robot.run(Job(), cancel=cancel).status == "stopped"
+    assert bench.mechanism.step_count == 0
+
+
+@pytest.mark.parametrize("job", [Job("moves", moves="R Q"), Job("pattern"), Job(state="UUU"), Job(method="magic")])
+def test_a_bad_job_does_not_even_open_the_port(job):
+    with robot_on_bench("four-gripper") as (robot, _):
+        outcome = robot.run(job)
+        assert (outcome.status, robot.connected) == ("failed", False)
+
+
+@pytest.mark.parametrize(("name", "target"), [("flipper", "cube-in-cube"), ("claws-2x2x2", "R2 F2 U")])
+def test_a_pattern_is_reached_and_seen(name, target):
+    with robot_on_bench(name) as (robot, bench):
+        outcome = robot.run(Job("pattern", target=target))
+    assert (outcome.status, outcome.solved) == ("done", False)
+    assert shows_pattern(bench.state, read_pattern(target, robot.machine.size).state)
+
+
+def test_the_robot_follows_its_cube_through_moves_and_scrambles():
+    with robot_on_bench("two-gripper", solved_state(3)) as (robot, bench):
+        robot.run(Job("scan"))
+        robot.run(Job("moves", moves="R U x F2"))
+        assert shows_pattern(bench.state, from_scramble("R U x F2", 3).state)
+        robot.run(Job("scramble"))
+        robot.run(Job("home"))
+        assert normalise(robot.state) == normalise(bench.state)
+        assert bench.mechanism.pose == bench.mechanism.rules.home
+
+
+def test_a_corrected_state_replaces_the_first_scan_but_not_the_last():
+    with robot_on_bench("four-gripper") as (robot, bench):
+        robot.run(Job("scan"))
+        outcome = robot.run(Job(state=bench.state))
+    assert outcome.solved
+    assert "scan" not in outcome.stage_seconds
+    assert "verify" in outcome.stage_seconds
+
+
+def test_step_by_step_moves_only_what_is_confirmed():
+    answers = iter([True, True, True, False])
+    with robot_on_bench("six-motor", options=RunOptions(confirm=lambda step: next(answers))) as (robot, bench):
+        outcome = robot.run(Job("moves", moves="R U F D"))
+    assert outcome.status == "stopped"
+    assert bench.mechanism.step_count == 2  # the first answer was for homing
+
+
+def test_steppers_without_switches_wait_for_a_persons_word():
+    lines = preset_text("six-motor").splitlines()
+    machine = parse_machine("\n".join(line for line in lines if not line.strip().startswith("switch:")))
+    with robot_on_bench(machine) as (robot, bench):
+        assert "by hand" in robot.run(Job()).error
+        assert bench.mechanism.step_count == 0
+        robot.run(Job("home"))
+        assert robot.run(Job()).solved
+
+
+@pytest.mark.parametrize("name", ["five-motor", "four-gripper", "claws-2x2x2"])
+def test_calibration_leaves_the_cube_solved_and_serves_the_next_solve(name):
+    machine = load_machine(name)
+    with robot_on_bench(machine, solved_state(machine.size)) as (robot, bench):
+        outcome = robot.run(Job("calibrate"))
+        assert outcome.error is None
+        assert is_solved(bench.state)
+        assert outcome.calibration_path.exists()
+        robot.run(Job("scramble"))
+        solved = robot.run(Job())
+    assert (solved.solved, solved.warnings) == (True, [])
+
+
+def test_calibration_refuses_a_scrambled_cube_before_any_turn():
+    with robot_on_bench("six-motor") as (robot, bench):
+        outcome = robot.run(Job("calibrate"))
+    assert "solved cube" in outcome.error
+    assert (bench.mechanism.step_count, robot.calibration_path.exists()) == (0, False)
+
+
+def test_a_damaged_calibration_is_a_warning():
+    with robot_on_bench("six-motor") as (robot, _):
+        robot.calibration_path.parent.mkdir(parents=True)
+        robot.calibration_path.write_text("{")
+        outcome = robot.run(Job())
+    assert outcome.solved
+    assert "without the calibration" in outcome.warnings[0]
