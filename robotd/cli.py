@@ -1,5 +1,6 @@
 """The `robotd` command: finds the subcommand, and turns errors into messages and exit statuses."""
 
+import gc
 import importlib
 import os
 import sys
@@ -58,3 +59,5 @@ def main() -> None:
         sys.exit(error.exit_status)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # the last collection would spend a noticeable time on Numba's objects

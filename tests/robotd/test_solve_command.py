@@ -56,8 +56,9 @@ def test_bad_input_exits_with_2_and_the_mend(robotd, args, words):
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys, robotd.cli; robotd.cli.build_app(); print(*{'numba', 'scipy', 'cv2', 'fastapi'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"
+    code = "import sys, robotd.cli; robotd.cli.build_app(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numba", "scipy", "cv2", "fastapi"} & set(loaded)
 
 
 def test_the_public_names_solve_and_plan():
