@@ -59,9 +59,9 @@ def cheapest_route(
         for choice in prices.choices[state]:
             moves, axis, turns, next_state, cost = choice
             reached, distance, spent = turned[axis][turns], distances[axis][turns], paid + cost
+            ends, ahead = prices.bounds[next_state][axis], distances[axis]
             still = min(
-                prices.by_leaving[next_state][axis][distance],
-                prices.by_staying[next_state][axis][min(distances[axis])],
+                ends[0][distance], ends[1][ahead[turns - 3]], ends[2][ahead[turns - 2]], ends[3][ahead[turns - 1]]
             )
             still = max(still, prices.per_quarter * quarter_turns[reached])
             if spent + still >= below:

@@ -29,39 +29,37 @@ class Choice(NamedTuple):
 class Prices:
     """The graph, with lower bounds on what is still to pay.
 
-    A run is a stretch of turns about one axis. A position at distance n needs at least n runs, whichever they are,
-    so the cheapest n runs that the graph allows bound its cost from below.
+    A run is a stretch of turns about one axis. A position at distance n needs at least n runs that do not add up to
+    nothing, so the cheapest n such runs that the graph allows, whichever they are, bound its cost from below.
     """
 
     def __init__(self, choices: list[list[Choice]], final_cost: list[int], start: int) -> None:
         self.choices, self.final_cost, self.start = choices, final_cost, start
-        edges = [(state, *choice[1:]) for state, each in enumerate(choices) for choice in each]
-        source, axis, _, target, cost = np.array(edges, np.int64).reshape(-1, 5).T
-
-        def cheapest_by_axis(afterwards: NDArray[np.int64]) -> NDArray[np.int64]:
-            best = np.full((len(choices), 3), NEVER)
-            np.minimum.at(best, (source, axis), cost + afterwards[target, axis])
-            return best
-
-        leaving = np.repeat(np.array(final_cost, np.int64)[:, None], 3, axis=1)
-        leavings, stayings = [], []
-        for runs in range(LONGEST_SOLUTION + 1):
-            while True:
-                staying = np.full_like(leaving, NEVER)
-                while not np.array_equal(staying, better := cheapest_by_axis(np.minimum(leaving, staying))):
-                    staying = better
-                other_axis = np.minimum(np.roll(staying, 1, axis=1), np.roll(staying, 2, axis=1))
-                if runs or (leaving <= other_axis).all():
-                    break
-                leaving = np.minimum(leaving, other_axis)  # more runs than are needed may end more cheaply
-            leavings.append(leaving)
-            stayings.append(staying)
-            leaving = other_axis
-        self.by_leaving: list[list[list[int]]] = np.stack(leavings, axis=2).tolist()
-        """By state, axis and n: the least cost of n or more runs, the first about another axis."""
-        self.by_staying: list[list[list[int]]] = np.stack(stayings, axis=2).tolist()
-        """By state, axis and n: the least cost of turning about that axis again, then n or more runs."""
+        self.bounds: list[list[list[list[int]]]] = _bounds(choices, final_cost).tolist()
+        """By state, axis, q and n: the least cost of ending the run with q more quarter turns, then n or more runs."""
         self.per_quarter = min((c.cost // (2 - c.turns % 2) for each in choices for c in each if c.turns), default=0)
+
+
+def _bounds(choices: list[list[Choice]], final_cost: list[int]) -> NDArray[np.int64]:
+    edges = [(state, *choice[1:]) for state, each in enumerate(choices) for choice in each]
+    source, axis, turns, target, cost = np.array(edges, np.int64).reshape(-1, 5).T
+    by_runs: list[NDArray[np.int64]] = []
+    for runs in range(LONGEST_SOLUTION + 1):
+        bound = np.full((len(choices), 3, 4), NEVER)
+        if runs == 0:
+            bound[:, :, 0] = np.array(final_cost)[:, None]
+        one_fewer = by_runs[-1] if runs else bound
+        before = bound + 1
+        while not np.array_equal(bound, before):
+            before = bound.copy()
+            for quarters in range(4):
+                rest = target, axis, (quarters - turns) % 4
+                np.minimum.at(bound.reshape(-1), 12 * source + 4 * axis + quarters, cost + bound[rest])
+                as_new_run = cost + (one_fewer if quarters else bound)[rest]
+                for other_axis in ((axis + 1) % 3, (axis + 2) % 3):
+                    np.minimum.at(bound.reshape(-1), 12 * source + 4 * other_axis, as_new_run)
+        by_runs.append(bound)
+    return np.stack(by_runs, axis=-1)
 
 
 @lru_cache(maxsize=16)
