@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.cube.validation import is_odd
-from solver.jit import inline_kernel
-from solver.tsai.beam import scores_of
+from solver.tsai.beam import score_rows, scores_of
 from solver.tsai.model import (
     CENTRE_DESTINATIONS,
     FIRST_AXIS,
@@ -24,15 +23,18 @@ from solver.tsai.model import (
     moved_sets,
     set_images,
     subsets,
+    successors,
 )
 from solver.tsai.symmetry import centre_symmetries
+from solver.twophase.native import merged_kernel
 
 CENTRE_GOAL = 0
 SOLVED_SIGNS = 0x0F0F0F
 HALF_TURNS_OF_CUBE = (0, 0x00FFFF, 0xFF00FF, 0xFFFF00)
 PARITY_BIT = 24
-MOST_MOVES_LEFT = 16
-OUT_OF_REACH = 255
+USUAL_MOVES_LEFT = 11
+WEIGHT = 0.5
+"""Few wide turns to go helps edges and centres alike, so the edges' score already tells half of what this one would."""
 
 
 class CentreTables(NamedTuple):
@@ -45,11 +47,12 @@ class CentreTables(NamedTuple):
     keys: Array
     """By coordinate: signs, and the parity bit above them."""
     moves: Array
+    successors: Array
     scores: Array
-    """By moves left and coordinate: how unlikely so many random moves are to solve it, or OUT_OF_REACH."""
+    """How unlikely random moves are to solve the centres soon."""
 
 
-@inline_kernel
+@merged_kernel
 def centre_coordinate(signs: int, odd: int, tables: CentreTables) -> int:
     numbers = tables.pattern_numbers
     coordinate: int = tables.coordinates[odd, numbers[signs & 255], numbers[signs >> 8 & 255], numbers[signs >> 16]]
@@ -73,12 +76,11 @@ def _children(keys: Array) -> Array:
 
 def _scores(moves: Array) -> Array:
     neighbours = moves[:, PAIRING_MOVES]
-    exactly = (np.arange(len(moves)) == CENTRE_GOAL).astype(float)
-    within = [exactly]
-    for _ in range(MOST_MOVES_LEFT):
+    chances = exactly = (np.arange(len(moves)) == CENTRE_GOAL).astype(float)
+    for _ in range(USUAL_MOVES_LEFT):
         exactly = exactly[neighbours].mean(axis=1)
-        within.append(exactly + within[-1] / 2)
-    return np.array([np.where(chances > 0, scores_of(chances), OUT_OF_REACH) for chances in within], np.uint8)
+        chances = exactly + chances / 2
+    return score_rows(scores_of(chances**WEIGHT), moves.T)
 
 
 def build_centre_tables() -> CentreTables:
@@ -94,7 +96,7 @@ def build_centre_tables() -> CentreTables:
         solvable[(keys ^ exchange) & 255] = True
     moves = np.zeros((len(keys), MOVE_COUNT), np.int16)
     moves[:, PAIRING_MOVES] = coordinates[_cells(_children(keys), numbers)]
-    return CentreTables(numbers, solvable, coordinates, keys, moves, _scores(moves))
+    return CentreTables(numbers, solvable, coordinates, keys, moves, successors(PAIRING_MOVES), _scores(moves))
 
 
 def symmetric_centres(tables: CentreTables) -> Array:

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.jit import inline_kernel, kernel, prefetch
+from solver.jit import kernel, prefetch
+from solver.tsai.beam import LOOK_AHEAD
 from solver.tsai.model import HIGH_WINGS, PAIRING_MOVES, WING_DESTINATIONS, Array, byte_images
+from solver.twophase.native import merged_kernel
 
 PAIRED = 0xBA9876543210
 EDGE_COUNT = 239_500_800
 FAR = 10
 """Stored for every state that needs this many moves or more: nine in ten. Telling them apart prunes little."""
-LOOK_AHEAD = 24
 
 
 class EdgeTables(NamedTuple):
@@ -38,7 +39,7 @@ def edge_images(destinations: Array) -> Array:
     return byte_images(6, lambda byte, values: entry(2 * byte, values % 16) | entry(2 * byte + 1, values // 16))
 
 
-@inline_kernel
+@merged_kernel
 def moved_edges(images: Array, key: int, move: int) -> int:
     moved = 0
     for byte in range(6):
@@ -46,7 +47,7 @@ def moved_edges(images: Array, key: int, move: int) -> int:
     return moved
 
 
-@inline_kernel
+@merged_kernel
 def edge_index(key: int) -> int:
     """The Lehmer code of the first ten entries; parity settles the last two."""
     smaller_unused = PAIRED  # four bits for each value
@@ -58,7 +59,7 @@ def edge_index(key: int) -> int:
     return index
 
 
-@inline_kernel
+@merged_kernel
 def stored_distance(distances: Array, index: int) -> int:
     distance: int = distances[index >> 1] >> 4 * (index & 1) & 15
     return distance

@@ -1,24 +1,23 @@
 """First phase: gather the centres of any two opposite colours on any one axis.
 
-A node's key is the set of places that hold those eight centres.
+A node's key is the set of places that hold those eight centres, and its coordinate numbers that set.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from solver.jit import inline_kernel, kernel
 from solver.tsai.beam import (
-    GOAL_SCORE,
+    AT_GOAL,
+    NO_CENTRE_MOVES,
     NODE,
+    Guide,
     Prices,
-    Workers,
+    Steps,
     descend,
-    last_move,
-    price_score,
-    rank_of,
+    score_rows,
     scores_of,
     select,
 )
@@ -27,30 +26,29 @@ from solver.tsai.model import (
     FIRST_AXIS,
     GATHERING_MOVES,
     MOVE_COUNT,
-    NO_MOVE,
     Array,
     Cube,
-    moved_set,
     moved_sets,
     set_images,
     subsets,
     successors,
 )
+from solver.tsai.twins import GATHERING_HANDICAP, SEPARATION_HANDICAP, twins_of
+from solver.tsai.workers import Workers
 
 GOALS = (FIRST_AXIS, FIRST_AXIS << 8, FIRST_AXIS << 16)
 DEEPEST = 8
-DISCOUNT = 0.5
-"""What reaching the goal one move later is worth."""
+ENOUGH_SOLUTIONS_PER_WIDTH = 0.7
+"""After so many of one length, longer ones would only be dropped by the second phase."""
 
 
 class GatheringTables(NamedTuple):
     centre_images: Array
+    number_by_high_bits: Array
+    number_by_low_bits: Array
     successors: Array
-    index_by_high_bits: Array
-    index_by_low_bits: Array
     scores: Array
-    """By index of a set: 0 at the goal, and more the less likely that random moves reach it soon."""
-    no_centre_moves: Array
+    """How unlikely random moves are to reach the goal soon."""
 
 
 def build_gathering_tables() -> GatheringTables:
@@ -60,54 +58,36 @@ def build_gathering_tables() -> GatheringTables:
     for chosen in range(9):
         low[subsets(12, chosen)] = np.arange(len(subsets(12, chosen)))
     images = set_images(CENTRE_DESTINATIONS)
-    neighbours = []
-    for move in range(MOVE_COUNT):
-        moved = moved_sets(images, sets, move)
-        neighbours.append(high[moved >> 12] + low[moved & 4095])
+    moved = (moved_sets(images, sets, move) for move in range(MOVE_COUNT))
+    neighbours = [high[places >> 12] + low[places & 4095] for places in moved]
     at_goal = np.isin(sets, GOALS)
     chances = at_goal.astype(np.float32)
     for _ in range(DEEPEST + 1):
-        chances = np.where(at_goal, 1, sum(chances.take(each) for each in neighbours) * (DISCOUNT / MOVE_COUNT))
-    no_centre_moves = np.zeros((1, MOVE_COUNT), np.int16)
-    return GatheringTables(images, successors(GATHERING_MOVES), high, low, scores_of(chances), no_centre_moves)
-
-
-@inline_kernel
-def _score(places: int, tables: GatheringTables) -> int:
-    score: int = tables.scores[tables.index_by_high_bits[places >> 12] + tables.index_by_low_bits[places & 4095]]
-    return score
-
-
-@kernel
-def _rank_children(tables: GatheringTables, prices: Prices, parents: Array, first: int, end: int) -> Array:
-    ranks = np.empty((end - first) * MOVE_COUNT, np.int64)
-    count = 0
-    for parent in range(first, end):
-        node = parents[parent]
-        last = last_move(node)
-        for choice in range(MOVE_COUNT):
-            move = tables.successors[last, choice]
-            if move == NO_MOVE:
-                break
-            paid = price_score(node, move, prices)
-            score = _score(moved_set(tables.centre_images, node.key, move), tables)
-            ranks[count] = rank_of(paid + score if score else GOAL_SCORE, parent, move)
-            count += paid >= 0
-    return ranks[:count]
+        chances = np.where(at_goal, 1, sum(chances.take(each) for each in neighbours) / MOVE_COUNT)
+    scores = score_rows(np.where(at_goal, AT_GOAL, scores_of(chances)), neighbours)
+    return GatheringTables(images, high, low, successors(GATHERING_MOVES), scores)
 
 
 def roots(cube: Cube, colours: Sequence[int], start_state: int) -> Array:
     nodes = np.zeros(len(colours), NODE)
     nodes["colour"], nodes["key"], nodes["state"] = colours, cube.colour_pairs[list(colours)], start_state
+    nodes["twins"] = twins_of(cube.wing_places)
     return nodes
 
 
 def gather(beam: Array, width: int, tables: GatheringTables, prices: Prices, workers: Workers) -> Iterator[Array]:
-    """Solutions of 0 moves, of 1 move, and so on."""
+    """Solutions of 0 moves, of 1 move, and so on until there are enough."""
+    guide = Guide(tables.successors, tables.scores)
+    steps = Steps(tables.centre_images, NO_CENTRE_MOVES, GATHERING_HANDICAP)
     at_goal = np.array([key in GOALS for key in beam["key"].tolist()])
     yield beam[at_goal]
     beam = beam[~at_goal]
-    while True:
-        goals, others = select(beam, partial(_rank_children, tables, prices), width, workers)
-        yield descend(beam, goals, tables.centre_images, tables.no_centre_moves, prices)
-        beam = descend(beam, others, tables.centre_images, tables.no_centre_moves, prices)
+    for length in count(1):
+        places = beam["key"].copy()
+        beam["centres"] = tables.number_by_high_bits.take(places >> 12) + tables.number_by_low_bits.take(places & 4095)
+        ranks = select(beam, length, width, guide, prices, workers)
+        solutions = descend(beam, ranks[ranks < 0], steps._replace(handicap=SEPARATION_HANDICAP), prices, workers)
+        yield solutions
+        if len(solutions) > ENOUGH_SOLUTIONS_PER_WIDTH * width:
+            return
+        beam = descend(beam, ranks[ranks >= 0], steps, prices, workers)

@@ -17,7 +17,7 @@ from solver.cube import FACES, OPPOSITE, Move, centre_facelets, permutation, sti
 from solver.cube import wing_facelets as all_wing_facelets
 from solver.cube.geometry import facelet_at
 from solver.cube.validation import is_odd
-from solver.jit import inline_kernel
+from solver.twophase.native import merged_kernel
 
 Array = NDArray[Any]
 
@@ -144,23 +144,23 @@ def moved_sets(images: Array, places: Any, move: Any) -> Any:
     return images[0, places & 255, move] | images[1, places >> 8 & 255, move] | images[2, places >> 16 & 255, move]
 
 
-moved_set = inline_kernel(moved_sets)
+moved_set = merged_kernel(moved_sets)
 
 
 def sets_in_frame(places: Any, frame: Any) -> Any:
     return (places >> 8 * frame | places << 24 - 8 * frame) & ALL_PLACES
 
 
-set_in_frame = inline_kernel(sets_in_frame)
+set_in_frame = merged_kernel(sets_in_frame)
 
 
-@inline_kernel
+@merged_kernel
 def move_in_frame(move: int, frame: int) -> int:
     shifted = move - 9 * frame
     return shifted + MOVE_COUNT if shifted < 0 else shifted
 
 
-@inline_kernel
+@merged_kernel
 def move_from_frame(move: int, frame: int) -> int:
     shifted = move + 9 * frame
     return shifted - MOVE_COUNT if shifted >= MOVE_COUNT else shifted

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.jit import inline_kernel, kernel, prefetch
+from solver.jit import kernel, prefetch
+from solver.tsai.beam import LOOK_AHEAD
 from solver.tsai.centres import CENTRE_GOAL, CentreTables, symmetric_centres
-from solver.tsai.edges import LOOK_AHEAD, PAIRED, edge_images, moved_edges
+from solver.tsai.edges import PAIRED, edge_images, moved_edges
 from solver.tsai.model import PAIRING_MOVES, WING_DESTINATIONS, Array
 from solver.tsai.symmetry import wing_symmetries
+from solver.twophase.native import entry_kernel, merged_kernel
 
 RADIUS = 9
 STATES_PER_WORD = 4
@@ -32,13 +34,13 @@ class NearbyTables(NamedTuple):
     words: Array
 
 
-@inline_kernel
-def normal_state(edges: int, centres: int, symmetry_images: Array, normal_forms: Array) -> int:
-    form: int = normal_forms[centres]
-    return form >> 4 << CENTRE_SHIFT | moved_edges(symmetry_images, edges, form & 15)
+@merged_kernel
+def normal_state(state: int, tables: NearbyTables) -> int:
+    form: int = tables.normal_forms[state >> CENTRE_SHIFT]
+    return form >> 4 << CENTRE_SHIFT | moved_edges(tables.symmetry_images, state, form & 15)
 
 
-@inline_kernel
+@merged_kernel
 def scrambled(state: int) -> int:
     """63 well-mixed bits: the upper 33 choose a word of a filter, and the lower 30 five bits in it."""
     mixed = np.uint64(state) * np.uint64(0x9E3779B97F4A7C15)
@@ -46,17 +48,33 @@ def scrambled(state: int) -> int:
     return int(np.int64((mixed ^ mixed >> np.uint64(32)) >> np.uint64(1)))
 
 
-@inline_kernel
+@merged_kernel
 def word_of(mixed: int, word_count: int) -> int:
     return (mixed >> 30) * word_count >> 33
 
 
-@inline_kernel
+@merged_kernel
 def bits_of(mixed: int) -> int:
     bits = 0
     for part in range(5):
         bits |= 1 << (mixed >> 6 * part & 63)
     return bits
+
+
+@entry_kernel
+def keep_nearby(ranks: Array, states: Array, radius: int, tables: NearbyTables) -> int:
+    """Moves the ranks whose states are within the radius to the front, and counts them. It spoils `states`."""
+    words = tables.words[tables.first_word[radius] : tables.first_word[radius + 1]]
+    count = 0
+    for child in range(len(ranks) + LOOK_AHEAD):
+        if child < len(ranks):
+            states[child] = scrambled(normal_state(states[child], tables))
+            prefetch(words, word_of(states[child], len(words)))
+        if child >= LOOK_AHEAD:
+            mixed = states[child - LOOK_AHEAD]
+            ranks[count] = ranks[child - LOOK_AHEAD]
+            count += bits_of(mixed) & ~words[word_of(mixed, len(words))] == 0
+    return count
 
 
 @kernel
@@ -78,7 +96,7 @@ def _children(
     return children[:count]
 
 
-@kernel
+@entry_kernel
 def _insert(states: Array, words: Array) -> None:
     for index in range(len(states)):
         prefetch(words, word_of(scrambled(states[min(index + LOOK_AHEAD, len(states) - 1)]), len(words)))

@@ -1,128 +1,126 @@
 """Third phase: pair the edges and solve the centres, leaving a 3x3x3 with neither parity.
 
-Each search has a limit on the whole reduction's length. While more than nine moves are left, the beam is guided by
-edges and centres apart. After that `nearby` knows which nodes will arrive in time.
+Children are chosen by their own centres and their parent's edges, and only those are looked up in the large tables.
+The beam never has to arrive. Whichever of its nodes `nearby` knows to be within nine moves is walked to the goal.
 """
 
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from solver.jit import kernel, prefetch
+from solver.jit import prefetch
 from solver.tsai.beam import (
-    GOAL_SCORE,
+    LONGEST_REDUCTION,
+    LOOK_AHEAD,
+    NOTE_SHIFT,
     SCORE_PER_NAT,
+    Guide,
     Prices,
-    Workers,
+    Steps,
     descend,
     joined,
-    last_move,
+    lowest,
     no_nodes,
-    price_score,
-    rank_of,
+    parent_of,
     select,
 )
-from solver.tsai.centres import CENTRE_GOAL, MOST_MOVES_LEFT, OUT_OF_REACH, CentreTables
-from solver.tsai.edges import FAR, LOOK_AHEAD, PAIRED, EdgeTables, edge_index, moved_edges, stored_distance
-from solver.tsai.model import NO_MOVE, PAIRING_MOVES, Array, successors
-from solver.tsai.nearby import CENTRE_SHIFT, RADIUS, NearbyTables, bits_of, normal_state, scrambled, word_of
+from solver.tsai.centres import CENTRE_GOAL
+from solver.tsai.edges import FAR, PAIRED, edge_index, moved_edges, stored_distance
+from solver.tsai.model import NO_MOVE, Array
+from solver.tsai.nearby import CENTRE_SHIFT, RADIUS, keep_nearby
+from solver.tsai.tables import ReductionTables
+from solver.tsai.workers import Workers
+from solver.twophase.native import entry_kernel
 
-SUCCESSORS = successors(PAIRING_MOVES)
-MOST_CHILDREN = int(PAIRING_MOVES.sum())
-NATS_PER_EDGE_MOVE = 1.2
-USEFUL_SLACK = 4
-MEAN_FAR_DISTANCE = 10.7
-
-
-class PairingTables(NamedTuple):
-    centres: CentreTables
-    edges: EdgeTables
-    nearby: NearbyTables
-
-
-@cache
-def _edge_scores(moves_left: int) -> Array:
-    """By edge distance. Being much nearer than needed is no further help, since the centres take their time too."""
-    distances = np.maximum([*range(FAR), MEAN_FAR_DISTANCE], moves_left - USEFUL_SLACK)
-    return (distances * NATS_PER_EDGE_MOVE * SCORE_PER_NAT).astype(np.int64)
+EDGE_SCORES = (2 * SCORE_PER_NAT * np.array([*range(FAR), FAR + 0.5])).astype(np.int64)
+"""By edge distance. On random paths to the goal, each move less is about e**2 times commoner than among all states."""
+UNKNOWN_EDGES_SCORE = EDGE_SCORES[FAR - 1]
+HOPEFUL_EDGE_DISTANCE = 8
+"""Of the paths with nine moves to go, only one in twelve has its edges further off."""
+LOOK_UPS_PER_SURVIVOR = 6
+LOOK_UPS_PER_CALL = 32768
 
 
-@kernel
-def _children(
-    parents: Array, first: int, end: int, length: int, images: Array, moves: Array, scores: Array, prices: Prices
-) -> tuple[Array, Array]:
-    """The ranks, by price and centres, and the states of the children whose centres can be solved in time."""
-    ranks = np.empty((end - first) * MOST_CHILDREN, np.int64)
-    states = np.empty(len(ranks), np.int64)
-    count = 0
-    for parent in range(first, end):
-        node = parents[parent]
-        last = last_move(node)
-        for choice in range(1 if node.length == length else MOST_CHILDREN):
-            if node.length == length:
-                move, centres, edges, paid = NO_MOVE, node.centres, node.key, int(node.price * prices.score_per_price)
-            else:
-                move = SUCCESSORS[last, choice]
-                if move == NO_MOVE:
-                    break
-                centres, edges = moves[node.centres, move], moved_edges(images, node.key, move)
-                paid = price_score(node, move, prices)
-            at_goal = edges == PAIRED and centres == CENTRE_GOAL
-            ranks[count] = rank_of(GOAL_SCORE if at_goal else paid + scores[centres], parent, move)
-            states[count] = centres << CENTRE_SHIFT | edges
-            count += (paid >= 0) & (scores[centres] != OUT_OF_REACH)
-    return ranks[:count], states[:count]
-
-
-@kernel
-def _scored_by_edges(ranks: Array, states: Array, distances: Array, edge_scores: Array) -> Array:
+@entry_kernel
+def _child_states(parents: Array, ranks: Array, images: Array, centre_moves: Array, states: Array) -> None:
     for child in range(len(ranks)):
-        states[child] = edge_index(states[child])
+        prefetch(parents, parent_of(ranks[min(child + LOOK_AHEAD, len(ranks) - 1)]))
+        node, move = parents[parent_of(ranks[child])], ranks[child] & 31
+        ranks[child] -= node.handicap << 32
+        if move == NO_MOVE:
+            states[child] = np.int64(node.centres) << CENTRE_SHIFT | node.key
+        else:
+            states[child] = centre_moves[node.centres, move] << CENTRE_SHIFT | moved_edges(images, node.key, move)
+
+
+@entry_kernel
+def _score_edges(ranks: Array, states: Array, distances: Array, hopeful: Array) -> int:
+    """Scores and notes each edge distance. Counts the hopeful children, and lists their ranks and their states."""
     for child in range(len(ranks)):
-        prefetch(distances, states[min(child + LOOK_AHEAD, len(ranks) - 1)] >> 1)
-        ranks[child] += (edge_scores[stored_distance(distances, states[child])] << 32) * (ranks[child] >= 0)
-    return ranks
-
-
-@kernel
-def those_nearby(ranks: Array, states: Array, radius: int, tables: NearbyTables) -> Array:
-    words = tables.words[tables.first_word[radius] : tables.first_word[radius + 1]]
+        hopeful[child] = edge_index(states[child])
     count = 0
-    for child in range(len(ranks) + LOOK_AHEAD):
-        if child < len(ranks):
-            state = states[child]
-            mixed = scrambled(normal_state(state, state >> CENTRE_SHIFT, tables.symmetry_images, tables.normal_forms))
-            prefetch(words, word_of(mixed, len(words)))
-            states[child] = mixed
-        if child >= LOOK_AHEAD:
-            mixed = states[child - LOOK_AHEAD]
-            ranks[count] = ranks[child - LOOK_AHEAD]
-            count += bits_of(mixed) & ~words[word_of(mixed, len(words))] == 0
-    return ranks[:count]
+    for child in range(len(ranks)):
+        prefetch(distances, hopeful[min(child + LOOK_AHEAD, len(ranks) - 1)] >> 1)
+        distance = stored_distance(distances, hopeful[child])
+        ranks[child] += EDGE_SCORES[distance] << 32 | distance << NOTE_SHIFT
+        hopeful[count], states[count] = ranks[child], states[child]
+        count += distance <= HOPEFUL_EDGE_DISTANCE
+    return count
 
 
-def pair(
-    starts: dict[int, Array], longest: int, width: int, tables: PairingTables, prices: Prices, workers: Workers
-) -> Array:
-    """Reductions of at most `longest` moves in all. The starts are listed by their length."""
-    images, centres = tables.edges.images, tables.centres
+@dataclass
+class Pairing:
+    width: int
+    """How many children are looked up at each length."""
+    tables: ReductionTables
+    prices: Prices
+    workers: Workers
 
-    def rank_children(parents: Array, first: int, end: int) -> Array:
-        moves_left = min(longest - length, MOST_MOVES_LEFT)
-        ranks, states = _children(
-            parents, first, end, length, images, centres.moves, centres.scores[moves_left], prices
+    def reductions(self, starts: Array) -> Iterator[tuple[int, Array]]:
+        """Ever higher limits on the whole reduction's length, each with the reductions found within it."""
+        lengths, beam = starts["length"].copy(), no_nodes()
+        starts["handicap"] = UNKNOWN_EDGES_SCORE
+        for length in range(int(lengths.min()), LONGEST_REDUCTION - RADIUS + 1):
+            parents = joined([beam, starts.compress(lengths == length)])
+            # Only a cube that was nearly solved gets through two phases so soon. Its shortest reductions would be
+            # lost among all those that take nine more moves.
+            for radius in range(RADIUS if length <= RADIUS else 0):
+                yield length + radius, self._walked_home(self._step(parents, length, radius)[1], length, radius)
+            ranks, nearby = self._step(parents, length, RADIUS)
+            yield length + RADIUS, self._walked_home(nearby, length, RADIUS)
+            beam = self._nodes(parents, lowest(ranks, self.width // LOOK_UPS_PER_SURVIVOR))
+
+    def _walked_home(self, beam: Array, length: int, radius: int) -> Array:
+        found = []
+        while len(beam):
+            if (solved := (beam["key"] == PAIRED) & (beam["centres"] == CENTRE_GOAL)).any():
+                found.append(beam.compress(solved))
+                beam = beam.compress(~solved)
+            if not radius:
+                break
+            length, radius = length + 1, radius - 1
+            beam = self._step(beam, length, radius)[1]
+        return joined(found)
+
+    def _step(self, parents: Array, length: int, radius: int) -> tuple[Array, Array]:
+        """The ranks of the best children, and as nodes those that are within the radius of the goal."""
+        centres, edges = self.tables.centres, self.tables.edges
+        ranks = select(
+            parents, length, self.width, Guide(centres.successors, centres.scores), self.prices, self.workers
         )
-        if moves_left <= RADIUS:
-            return those_nearby(ranks, states, moves_left, tables.nearby)
-        return _scored_by_edges(ranks, states, tables.edges.distances, _edge_scores(moves_left))
 
-    beam, reductions = no_nodes(), []
-    for length in range(min(starts), longest + 1):
-        parents = joined([beam, starts[length]]) if length in starts else beam
-        if len(parents):
-            goals, others = select(parents, rank_children, width, workers)
-            if len(goals):
-                reductions.append(descend(parents, goals, images, centres.moves, prices))
-            beam = descend(parents, others, images, centres.moves, prices)
-    return joined(reductions)
+        def nearby_of(span: range) -> Array:
+            states, hopeful = self.workers.scratch(np.int64, 2 * len(span)).reshape(2, len(span))
+            _child_states(parents, ranks[span.start : span.stop], edges.images, centres.moves, states)
+            count = _score_edges(ranks[span.start : span.stop], states, edges.distances, hopeful)
+            return hopeful[: keep_nearby(hopeful[:count], states, radius, self.tables.nearby)].copy()
+
+        nearby = np.concatenate(self.workers.map(nearby_of, self.workers.spans(len(ranks), LOOK_UPS_PER_CALL)))
+        return ranks, self._nodes(parents, lowest(nearby, self.width // LOOK_UPS_PER_SURVIVOR))
+
+    def _nodes(self, parents: Array, ranks: Array) -> Array:
+        steps = Steps(self.tables.edges.images, self.tables.centres.moves, 0)
+        nodes = descend(parents, ranks, steps, self.prices, self.workers)
+        nodes["handicap"] = EDGE_SCORES.take(ranks >> NOTE_SHIFT & 15)
+        return nodes

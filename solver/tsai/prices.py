@@ -8,7 +8,7 @@ import numpy as np
 from solver.cube import FACES, Move
 from solver.errors import InputError
 from solver.search import CostAutomaton, SearchOptions
-from solver.tsai.beam import SCORE_PER_NAT, Prices
+from solver.tsai.beam import BARRED, SCORE_PER_NAT, Prices
 from solver.tsai.model import AXIS, MOVE_COUNT, MOVES
 
 FACE_TURNS = tuple(Move(face, turns) for face in FACES for turns in (1, 2, 3))
@@ -49,7 +49,9 @@ def _usual_price(costs: CostAutomaton) -> float:
 def _pricing(costs: CostAutomaton) -> Pricing:
     own = _columns(costs, MOVES)
     usual = _usual_price(own)
-    prices = Prices(own.next_state, own.cost, NATS_PER_MOVE * SCORE_PER_NAT / usual)
+    score_per_price = NATS_PER_MOVE * SCORE_PER_NAT / usual
+    move_scores = np.where(own.next_state < 0, BARRED, np.rint(own.cost * score_per_price)).astype(np.int32)
+    prices = Prices(own.next_state, own.cost, np.tile(move_scores, 2), score_per_price)
     return Pricing(prices, costs.start, usual, None if costs is MOVE_COUNTER else _columns(costs, FACE_TURNS))
 
 

@@ -3,28 +3,32 @@
 import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from solver.tsai.beam import LONGEST_REDUCTION, SCORE_PER_NAT, Workers, joined
-from solver.tsai.endings import complete
+from solver.tsai.beam import NODE, SCORE_PER_NAT, joined, no_nodes
+from solver.tsai.endings import complete, new_workspace
 from solver.tsai.gathering import gather, roots
 from solver.tsai.model import Array, Cube
-from solver.tsai.nearby import RADIUS
-from solver.tsai.pairing import PairingTables, pair
+from solver.tsai.pairing import Pairing
 from solver.tsai.prices import Pricing
 from solver.tsai.separation import approach, enter_separation
 from solver.tsai.tables import reduction_tables
+from solver.tsai.twins import SEPARATION_HANDICAP, TAIL_HANDICAP
+from solver.tsai.workers import OutOfTimeError, Workers
 
 LONGEST_APPROACH = 16
+SPARE_TAILS = 2
+"""The second phase's beam goes on until it has this many times the tails that will be tested."""
 BLOCKS_PER_NODE = 15
 """Replaying a node's moves takes as long as testing so many blocks of tails."""
-BLOCKS_PER_CALL = 50_000
-BLOCKS_PER_START = 8
-"""A random cube gets a start from far more. A nearly solved one would get too many."""
-USEFUL_SPREAD = 3
+BLOCKS_PER_CALL = 60_000
+BLOCKS_PER_START = 10
+"""A random cube gets one start from about 70. A nearly solved one would get too many."""
+USEFUL_SPREAD = 4
 """Reductions longer than the shortest by more than this take more time than they give."""
 
 
@@ -35,6 +39,10 @@ class Effort(NamedTuple):
     pairing_width: int
     reductions: int
     """How many are enough."""
+    approach_until: float = math.inf
+    """After each of these times a stage hands on what it has, if that is anything."""
+    tails_until: float = math.inf
+    pairing_until: float = math.inf
 
 
 @dataclass
@@ -42,27 +50,10 @@ class Reducer:
     cube: Cube
     pricing: Pricing
     workers: Workers
-    pace: float = 1.0
 
-    def reduce(self, effort: Effort, until: float = math.inf) -> Array:
-        """Reductions, perhaps none. After the time `until` it only completes the length that it is working on."""
-        starts = self.separated(self._best_approaches(effort))
-        if not len(starts):
-            return starts
-        lengths = starts["length"].copy()
-        by_length = {int(length): starts.take(np.flatnonzero(lengths == length)) for length in np.unique(lengths)}
-        tables = reduction_tables()
-        pairing = PairingTables(tables.centres, tables.edges, tables.nearby)
-        # Only a cube that was nearly solved gets through two phases so soon, and may get through the third as soon.
-        longest = min(by_length) + (RADIUS if min(by_length) > RADIUS else 0)
-        found, spread = joined([]), 0
-        while longest <= LONGEST_REDUCTION and len(found) < effort.reductions and spread <= USEFUL_SPREAD:
-            if len(found) and time.perf_counter() > until:
-                break
-            more = pair(by_length, longest, effort.pairing_width, pairing, self.pricing.prices, self.workers)
-            found = joined([found, more])
-            longest, spread = longest + 1, spread + (len(found) > 0)
-        return found
+    def reduce(self, effort: Effort) -> Array:
+        """Reductions, perhaps none."""
+        return self.paired(self.separated(self.approached(effort), effort), effort)
 
     def gathered(self, width: int, colours: tuple[int, ...] = (0, 1, 2)) -> Iterator[Array]:
         """Starts of the second phase, length by length."""
@@ -72,35 +63,53 @@ class Reducer:
             enter_separation(nodes, self.cube, tables.gathering.centre_images, tables.separation.ring_indices)
             yield nodes
 
-    def separated(self, batches: list[Array]) -> Array:
-        """Starts of the third phase."""
-        tables = reduction_tables()
-        rest = self.cube, tables.tails, tables.gathering.centre_images, tables.centres, self.pricing.prices
-
-        def completed(nodes: Array) -> Array:
-            return complete(nodes, int(_blocks(nodes).sum()) // BLOCKS_PER_START + 64, *rest).copy()
-
-        return joined(self.workers.map(completed, batches))
-
-    def _best_approaches(self, effort: Effort) -> list[Array]:
-        """The nodes whose tails promise most for their time, in batches."""
+    def approached(self, effort: Effort) -> Array:
+        """The second phase's beams of every length."""
         starts, separation = self.gathered(effort.gathering_width), reduction_tables().separation
         beams, blocks = [], 0
         for beam in approach(starts, effort.separation_width, separation, self.pricing.prices, self.workers):
             beams.append(beam)
             blocks += int(_blocks(beam).sum())
-            if blocks >= effort.tail_blocks or len(beams) > LONGEST_APPROACH:
+            wanted = 0.2 if time.perf_counter() > effort.approach_until else SPARE_TAILS
+            if blocks >= wanted * effort.tail_blocks or len(beams) > LONGEST_APPROACH:
                 break
-        nodes = joined(beams)
-        sizes = _blocks(nodes)
-        dearness = nodes["price"] * (self.pricing.prices.score_per_price / SCORE_PER_NAT)
-        order = np.argsort(dearness + np.log1p(BLOCKS_PER_NODE / (sizes + 1e-9)))
-        order = order[: np.searchsorted(np.cumsum(sizes[order]), effort.tail_blocks) + 1]
-        work = np.cumsum(sizes[order] + BLOCKS_PER_NODE) // BLOCKS_PER_CALL
-        return np.split(nodes.take(order), np.flatnonzero(np.diff(work)) + 1)
+        return joined(beams)
+
+    def separated(self, nodes: Array, effort: Effort) -> Array:
+        """Starts of the third phase, from the nodes whose tails promise most for the time that they take."""
+        tables, prices, blocks = reduction_tables(), self.pricing.prices, _blocks(nodes)
+        scores = nodes["price"] * prices.score_per_price + nodes["handicap"] * (TAIL_HANDICAP / SEPARATION_HANDICAP)
+        order = np.argsort(scores / SCORE_PER_NAT + np.log1p(BLOCKS_PER_NODE / (blocks + 1e-9)))
+        order = order[: np.searchsorted(np.cumsum(blocks[order]), effort.tail_blocks) + 1]
+        calls = np.cumsum(blocks[order] + BLOCKS_PER_NODE) // BLOCKS_PER_CALL
+        batches = np.split(order, np.flatnonzero(np.diff(calls)) + 1)
+        rest = self.cube, tables.tails, tables.gathering.centre_images, tables.centres, prices
+
+        def completed(batch: Array) -> Array:
+            if batch is not batches[0] and time.perf_counter() > effort.tails_until:
+                return no_nodes()
+            starts = self.workers.scratch(NODE, int(blocks[batch].sum()) // BLOCKS_PER_START + 64)
+            return joined([starts[: complete(nodes.take(batch), *rest, new_workspace(), starts)]])
+
+        return joined(self.workers.map(completed, batches))
+
+    def paired(self, starts: Array, effort: Effort) -> Array:
+        """Reductions. Running out of time loses only the length in hand."""
+        found, shortest = no_nodes(), math.inf
+        if not len(starts):
+            return found
+        pairing = Pairing(effort.pairing_width, reduction_tables(), self.pricing.prices, self.workers)
+        with suppress(OutOfTimeError):
+            for limit, more in pairing.reductions(starts):
+                if len(more):
+                    found, shortest = joined([found, more]), min(shortest, int(more["length"].min()))
+                wanted = 1 if time.perf_counter() > effort.pairing_until else effort.reductions
+                if len(found) >= wanted or limit >= shortest + USEFUL_SPREAD:
+                    break
+        return found
 
 
 def _blocks(nodes: Array) -> Array:
     first_block, rings = reduction_tables().tails.first_block, nodes["centres"].astype(np.intp)
-    sizes: Array = first_block[rings + 1] - first_block[rings]
+    sizes: Array = first_block.take(rings + 1) - first_block.take(rings)
     return sizes

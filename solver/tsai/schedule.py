@@ -1,53 +1,57 @@
 """How hard to search in the time there is.
 
-A quick first round gives a solution and shows how fast this computer is. The last round is sized to take the rest.
+A beam's width must be chosen before it starts, so each round is timed, and the next is sized by that speed. If the
+computer slows down meanwhile, each stage is cut short at a time of its own.
 """
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from solver.search import available_cores
 from solver.tsai.reduction import Effort
 
-FIRST_ROUND_SECONDS = 0.008
-REDUCING_SHARE = 0.7
-LARGEST_EFFORT_SECONDS = 10.0
-"""Bounds the memory that beams take. A longer budget goes to the 3x3x3 search."""
-ROUND_GROWTH = 10
-LONGEST_SILENCE_SECONDS = 2.5
-"""A round longer than this comes after a shorter one, so that stopping early still gives a good answer."""
-
-
-class Round(NamedTuple):
-    effort: Effort
-    reduce_until: float
-    give_up_at: float
-    finish_until: float
+EFFORT_PER_SECOND = (200_000, 120_000, 5_000_000, 600_000, 4_000)
+"""At speed 1, which is about one core of a 2019 server."""
+LEAST_EFFORT = Effort(200, 200, 10_000, 1500, 1)
+LARGEST_EFFORT_SECONDS = 2.0
+"""Bounds the memory that the beams take. A longer budget goes to the 3x3x3 search."""
+APPROACH_SHARE, TAILS_SHARE = 0.3, 0.25
+OVERHEAD_SECONDS = 0.002
+LENIENCY = 1.3
+PARALLEL_SHARE = 0.7
+"""Sorting and copying between kernel calls run on one thread."""
 
 
 def effort_for(seconds: float) -> Effort:
-    """What takes about this long at pace 1."""
+    """What takes about this long at speed 1, with no time limits."""
     seconds = min(seconds, LARGEST_EFFORT_SECONDS)
-    return Effort(*(math.ceil(rate * seconds) for rate in (50_000, 75_000, 3_000_000, 100_000, 1_500)))
+    return Effort(
+        *(max(round(rate * seconds), least) for rate, least in zip(EFFORT_PER_SECOND, LEAST_EFFORT[:5], strict=True))
+    )
 
 
-class Schedule:
-    def __init__(self, seconds: float, threads: int) -> None:
-        self.deadline = time.perf_counter() + seconds
-        self.threads = threads
-        self.pace = 1.0
+class Speedometer:
+    """How fast this computer has been reducing lately."""
 
-    def record(self, pace: float) -> None:
-        self.pace = pace
+    def __init__(self) -> None:
+        self._speed = 1.0
 
-    def rounds(self, has_solution: Callable[[], bool]) -> Iterator[Round]:
-        seconds = FIRST_ROUND_SECONDS
-        while not has_solution():
-            yield Round(effort_for(seconds)._replace(reductions=1), 0.0, math.inf, 0.0)
-            seconds *= 2
-        while (left := self.deadline - time.perf_counter()) > 0:
-            now = time.perf_counter()
-            effort = effort_for(left * REDUCING_SHARE * self.pace * (1 + 0.6 * (self.threads - 1)))
-            yield Round(effort, now + left * 0.5, now + left * 0.9, self.deadline)
-            return
+    def effort(self, seconds: float, threads: int) -> Effort:
+        """What fits the next so many seconds."""
+        now = time.perf_counter()
+        return effort_for(seconds * self._speed * _parallel_gain(threads))._replace(
+            approach_until=now + seconds * APPROACH_SHARE * LENIENCY,
+            tails_until=now + seconds * (APPROACH_SHARE + TAILS_SHARE) * LENIENCY,
+            pairing_until=now + seconds,
+        )
+
+    def record(self, effort: Effort, threads: int, approach_seconds: float) -> None:
+        """Learns from the beams of the first two phases, whose work varies least from cube to cube."""
+        expected = OVERHEAD_SECONDS + APPROACH_SHARE * effort.gathering_width / EFFORT_PER_SECOND[0] / _parallel_gain(
+            threads
+        )
+        self._speed = math.sqrt(self._speed * min(max(expected / approach_seconds, self._speed / 4), self._speed * 4))
+
+
+def _parallel_gain(threads: int) -> float:
+    return 1 / (1 - PARALLEL_SHARE + PARALLEL_SHARE / min(threads, available_cores()))

@@ -4,28 +4,25 @@ A beam guided by the ring coordinate gets within five moves of the goal. `ending
 """
 
 from collections.abc import Iterator
-from functools import partial
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from solver.jit import kernel
 from solver.tsai.beam import (
+    NO_KEY_IMAGES,
+    Guide,
     Prices,
-    Workers,
+    Steps,
     descend,
     joined,
-    last_move,
     no_nodes,
-    price_score,
-    rank_of,
+    score_rows,
     scores_of,
     select,
 )
 from solver.tsai.model import (
     FIRST_AXIS,
-    MOVE_COUNT,
-    NO_MOVE,
     SEPARATING_MOVES,
     Array,
     Cube,
@@ -35,8 +32,12 @@ from solver.tsai.model import (
 )
 from solver.tsai.ring import CHANGES_WING_PARITY, RING_COUNT, RING_GOAL, ring_indices, ring_moves
 from solver.tsai.tails import TAIL_MOVES
+from solver.tsai.twins import SEPARATION_HANDICAP
+from solver.tsai.workers import Workers
+from solver.twophase.native import entry_kernel
 
 DISCOUNT = 0.5
+"""What a tail that starts one move later is worth."""
 
 
 class SeparationTables(NamedTuple):
@@ -44,8 +45,7 @@ class SeparationTables(NamedTuple):
     ring_moves: Array
     successors: Array
     scores: Array
-    """By ring coordinate: lower the more tails start there, or near there."""
-    no_key_images: Array
+    """Lower the more tails start at a ring coordinate, or near it."""
 
 
 def build_separation_tables() -> SeparationTables:
@@ -56,14 +56,16 @@ def build_separation_tables() -> SeparationTables:
         exactly = exactly[neighbours].mean(axis=1)
         if length >= TAIL_MOVES:
             chances += exactly * DISCOUNT**length
-    no_key_images = np.zeros((0, 256, MOVE_COUNT), np.int64)
-    return SeparationTables(ring_indices(), moves, successors(SEPARATING_MOVES), scores_of(chances), no_key_images)
+    return SeparationTables(
+        ring_indices(), moves, successors(SEPARATING_MOVES), score_rows(scores_of(chances), moves.T)
+    )
 
 
-@kernel
+@entry_kernel
 def enter_separation(nodes: Array, cube: Cube, centre_images: Array, indices: Array) -> None:
     """Turns solutions of the first phase into starts of the second."""
-    for node in nodes:
+    for index in range(len(nodes)):
+        node = nodes[index]
         node.frame = (node.key > FIRST_AXIS) + (node.key > FIRST_AXIS << 8)
         places, odd = cube.colour_pairs[(node.colour + 1) % 3], cube.wings_odd
         for step in range(node.length):
@@ -73,38 +75,14 @@ def enter_separation(nodes: Array, cube: Cube, centre_images: Array, indices: Ar
         node.fresh = True
 
 
-@kernel
-def _rank_children(
-    tables: SeparationTables, prices: Prices, length: int, parents: Array, first: int, end: int
-) -> Array:
-    ranks = np.empty((end - first) * MOVE_COUNT, np.int64)
-    count = 0
-    for parent in range(first, end):
-        node = parents[parent]
-        if node.length == length:
-            ranks[count] = rank_of(
-                int(node.price * prices.score_per_price) + tables.scores[node.centres], parent, NO_MOVE
-            )
-            count += 1
-            continue
-        last = last_move(node)
-        for choice in range(MOVE_COUNT):
-            move = tables.successors[last, choice]
-            if move == NO_MOVE:
-                break
-            paid = price_score(node, move, prices)
-            ranks[count] = rank_of(paid + tables.scores[tables.ring_moves[node.centres, move]], parent, move)
-            count += paid >= 0
-    return ranks[:count]
-
-
 def approach(
     starts: Iterator[Array], width: int, tables: SeparationTables, prices: Prices, workers: Workers
 ) -> Iterator[Array]:
     """The beam after 0 moves in all, after 1, and so on. `starts` has the new starts of each length."""
-    beam = no_nodes()
-    for length, fresh in enumerate(starts):
-        parents = joined([beam, fresh])
-        _, best = select(parents, partial(_rank_children, tables, prices, length), width, workers)
-        beam = descend(parents, best, tables.no_key_images, tables.ring_moves, prices)
+    guide, beam = Guide(tables.successors, tables.scores), no_nodes()
+    steps = Steps(NO_KEY_IMAGES, tables.ring_moves, SEPARATION_HANDICAP)
+    for length, fresh in enumerate(chain(starts, repeat(no_nodes()))):
+        if len(parents := joined([beam, fresh])):
+            best = select(parents, length, width, guide, prices, workers)
+            beam = descend(parents, best, steps, prices, workers)
         yield beam

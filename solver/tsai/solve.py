@@ -2,97 +2,127 @@
 
 import time
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+
+import numpy as np
 
 from solver import twophase
 from solver.cube import Move, apply_moves, normalise, parse_moves, solved_state
 from solver.search import CostAutomaton, SearchOptions
-from solver.tsai.beam import OutOfTimeError, Workers, joined, no_nodes
+from solver.tsai.beam import joined, no_nodes
 from solver.tsai.model import SIZE, Array, as_moves, read_cube
 from solver.tsai.prices import pricing_for
 from solver.tsai.reduced import distinct_cubes
-from solver.tsai.reduction import Reducer
-from solver.tsai.schedule import Schedule, effort_for
+from solver.tsai.reduction import Effort, Reducer
+from solver.tsai.schedule import LEAST_EFFORT, Speedometer, effort_for
 from solver.tsai.short import COMPLETE_LENGTH, meeting, short_solution
+from solver.tsai.workers import OutOfTimeError, Workers
 
 WARM_UP_SCRAMBLE = "Rw U Fw' L Uw B2 Rw' D Fw R Uw' F Rw2 U' Fw L2 Uw B Rw D'"
+REDUCING_SHARE = 0.7
+LATEST_REDUCING_SHARE = 0.9
+SHORTEST_ROUND_SECONDS = 0.02
+INTERIM_ROUND_SECONDS = 0.06
+"""A long search has this round too, so that stopping it early still gives a good answer."""
+LONG_SEARCH_SECONDS = 1.2
+NEARLY_GATHERED_MOVES = 3
+"""A cube whose first phase is this short has too few beams to measure speed by."""
 
-
-@cache
-def _load_kernels() -> None:
-    state = normalise(apply_moves(solved_state(SIZE), parse_moves(WARM_UP_SCRAMBLE, SIZE).moves))
-    with reducer_for(state, SearchOptions(threads=1)) as reducer:
-        distinct_cubes(state, reducer.reduce(effort_for(0.02)))
-    meeting()
-
-
-def prepare(costs: CostAutomaton | None = None) -> None:
-    """Loads or builds the tables and compiled code, here and for the 3x3x3, and works out how `costs` will steer."""
-    _load_kernels()
-    twophase.prepare(pricing_for(SearchOptions(costs=costs)).finish_costs)
-
-
-@contextmanager
-def reducer_for(state: str, options: SearchOptions) -> Iterator[Reducer]:
-    pool = ThreadPoolExecutor(options.threads) if options.threads > 1 else None
-    try:
-        yield Reducer(read_cube(state), pricing_for(options), Workers(pool, options.cancel))
-    finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
+_speedometer = Speedometer()
 
 
 @dataclass
-class _Search:
+class Search:
+    """The reductions and the best solution so far."""
+
     state: str
     options: SearchOptions
     reducer: Reducer
+    plain_finish: bool = False
     best: int | None = None
     reductions: Array = field(default_factory=no_nodes)
 
-    def offer(self, moves: tuple[Move, ...], price: int | None) -> Iterator[tuple[Move, ...]]:
+    def run(self, deadline: float) -> Iterator[tuple[Move, ...]]:
+        effort, seconds = LEAST_EFFORT, SHORTEST_ROUND_SECONDS / 2
+        while self.best is None and not self.options.cancel.is_set():
+            self.reduce(effort)
+            yield from self._finish(0.0)
+            effort, seconds = effort_for(seconds)._replace(reductions=1), 2 * seconds
+        if deadline - time.perf_counter() > LONG_SEARCH_SECONDS:
+            yield from self._round(time.perf_counter() + INTERIM_ROUND_SECONDS)
+        yield from self._round(deadline)
+
+    def offer(self, moves: tuple[Move, ...]) -> Iterator[tuple[Move, ...]]:
+        price = self.options.costs.price(moves) if self.options.costs else len(moves)
         if price is not None and (self.best is None or price < self.best):
             self.best = price
             if self.options.max_length is None or len(moves) <= self.options.max_length:
                 yield moves
 
-    def price(self, moves: tuple[Move, ...]) -> int | None:
-        return self.options.costs.price(moves) if self.options.costs else len(moves)
+    def reduce(self, effort: Effort) -> None:
+        with suppress(OutOfTimeError):
+            started = time.perf_counter()
+            nodes = self.reducer.approached(effort)
+            if effort != LEAST_EFFORT and nodes["length"].min(initial=0xFF) > NEARLY_GATHERED_MOVES:
+                _speedometer.record(effort, self.options.threads, time.perf_counter() - started)
+            found = self.reducer.paired(self.reducer.separated(nodes, effort), effort)
+            self.reductions = joined([self.reductions, found])
 
-    def finish(self, until: float) -> Iterator[tuple[Move, ...]]:
+    def _round(self, deadline: float) -> Iterator[tuple[Move, ...]]:
+        seconds = deadline - time.perf_counter()
+        if seconds > SHORTEST_ROUND_SECONDS:
+            self.reducer.workers.deadline = deadline - (1 - LATEST_REDUCING_SHARE) * seconds
+            self.reduce(_speedometer.effort(REDUCING_SHARE * seconds, self.options.threads))
+        if deadline > time.perf_counter() and not self.options.cancel.is_set():
+            yield from self._finish(deadline)
+
+    def _finish(self, deadline: float) -> Iterator[tuple[Move, ...]]:
         """Solves all reductions so far as one 3x3x3 search, which runs past its time only for a first solution."""
         nodes, pieces = distinct_cubes(self.state, self.reductions)
-        seconds = max(0.0, until - time.perf_counter())
+        seconds = max(0.0, deadline - time.perf_counter())
         options = replace(self.options, seconds=seconds, max_length=None, costs=self.reducer.pricing.finish_costs)
         for index, finish in twophase.finish_many(
-            pieces, nodes["price"], options, starts=nodes["state"], bound=self.best
+            pieces, nodes["price"], options, starts=nodes["state"], bound=self.best, plain=self.plain_finish
         ):
-            moves = as_moves(nodes["moves"][index, : nodes["length"][index]]) + finish
-            yield from self.offer(moves, self.price(moves))
+            yield from self.offer(as_moves(nodes["moves"][index, : nodes["length"][index]]) + finish)
 
-    def run(self, schedule: Schedule) -> Iterator[tuple[Move, ...]]:
-        for step in schedule.rounds(lambda: self.best is not None):
-            self.reducer.workers.deadline = step.give_up_at
-            with suppress(OutOfTimeError):
-                self.reductions = joined([self.reductions, self.reducer.reduce(step.effort, step.reduce_until)])
-                schedule.record(self.reducer.pace)
-            if self.options.cancel.is_set():
-                return
-            yield from self.finish(step.finish_until)
+
+@cache
+def _warm_up() -> None:
+    """Loads every kernel, and gives the speedometer its first readings."""
+    # Freeing a block this large makes glibc keep smaller ones for reuse. Mapping each beam anew costs a seventh more.
+    np.empty(30 << 20, np.uint8)
+    meeting()
+    state, options = (
+        normalise(apply_moves(solved_state(SIZE), parse_moves(WARM_UP_SCRAMBLE, SIZE).moves)),
+        SearchOptions(threads=1),
+    )
+    with Workers(1, options.cancel) as workers:
+        search = Search(state, options, Reducer(read_cube(state), pricing_for(options), workers))
+        search.reduce(LEAST_EFFORT)
+        for _ in range(3):
+            search.reduce(effort_for(SHORTEST_ROUND_SECONDS)._replace(reductions=1))
+    distinct_cubes(state, search.reductions)
+
+
+def prepare(costs: CostAutomaton | None = None) -> None:
+    """Loads or builds the tables and compiled code, here and for the 3x3x3, and works out how `costs` will steer."""
+    twophase.prepare(pricing_for(SearchOptions(costs=costs)).finish_costs)
+    _warm_up()
 
 
 def stream(state: str, options: SearchOptions) -> Generator[tuple[Move, ...], None, bool]:
     """Ever cheaper solutions of a normalised state. Returns whether the last is proven shortest."""
+    pricing = pricing_for(options)
     prepare(options.costs)
-    schedule = Schedule(options.seconds, options.threads)
-    with reducer_for(state, options) as reducer:
-        search = _Search(state, options, reducer)
+    deadline = time.perf_counter() + options.seconds
+    with Workers(options.threads, options.cancel) as workers:
+        search = Search(state, options, Reducer(read_cube(state), pricing, workers))
         if (moves := short_solution(state)) is not None:
-            yield from search.offer(moves, search.price(moves))
+            yield from search.offer(moves)
             if not moves or (options.costs is None and len(moves) <= COMPLETE_LENGTH + 1):
                 return True
-        yield from search.run(schedule)
+        yield from search.run(deadline)
     return False

@@ -39,7 +39,7 @@ class Tails(NamedTuple):
     """By ring coordinate, with one more entry at the end."""
     blocks: Array
     words: Array
-    """By block and bit: the tail's moves, five bits each with the first lowest, then its turn, then its length."""
+    """By 64 times the block plus the bit: the tail's moves, five bits each with the first lowest, then its turn, then its length."""
 
 
 def _one_move_longer(tails: Array, length: int, ring_moves: Array, images: Array) -> Array:
@@ -72,4 +72,4 @@ def build_tails(ring_moves: Array) -> Tails:
     padded = np.zeros((2, 64 * first_block[-1]), np.int32)  # padding has no high places, so it passes no test
     padded[:, slots] = places, words
     planes = [np.packbits(padded[0] >> place & 1, bitorder="little").view("<i8") for place in range(24)]
-    return Tails(first_block, np.stack(planes, axis=1), padded[1].reshape(-1, 64))
+    return Tails(first_block, np.stack(planes, axis=1), padded[1])
