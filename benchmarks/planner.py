@@ -8,15 +8,21 @@ Both get the same search time: 1 s a cube, or 2 s on the 4x4x4. Every plan is re
 import argparse
 import random
 import time
+from functools import cache
 from statistics import mean, stdev
 
 from robot.config import load_machine, preset_names
 from robot.planner import Planner
 from solver import methods
-from solver.cube import apply_moves, is_solved, random_state
+from solver.cube import Move, apply_moves, is_solved, random_state
 from solver.search import SearchOptions, available_cores
 
 COLUMNS = ("Machine", "Search s", "One solution s", "robotd s", "Saved", "Moves", "Scan s", "Slowest answer s")
+
+
+@cache
+def short_solution(state: str, seconds: float, threads: int, faces: str) -> tuple[Move, ...]:
+    return methods.solve(state, None, SearchOptions(seconds, threads, faces=faces)).moves
 
 
 def measure(name: str, arguments: argparse.Namespace) -> tuple[str, ...]:
@@ -24,7 +30,6 @@ def measure(name: str, arguments: argparse.Namespace) -> tuple[str, ...]:
     planner.prepare()
     size, home, rng = planner.machine.size, planner.mechanism.home, random.Random(arguments.seed)
     budget = planner.default_seconds() if arguments.default_time else arguments.time or (2.0 if size == 4 else 1.0)
-    shortest = SearchOptions(budget, arguments.threads, faces=planner.faces)
     baselines, motions, lengths, walls = [], [], [], []
     for _ in range(arguments.cubes):
         state = random_state(size, rng)
@@ -36,7 +41,7 @@ def measure(name: str, arguments: argparse.Namespace) -> tuple[str, ...]:
         motions.append(plan.seconds)
         lengths.append(len(moves))
         if not arguments.no_baseline:
-            baselines.append(planner.carry_out(methods.solve(state, None, shortest).moves, home).seconds)
+            baselines.append(planner.seconds_for(short_solution(state, budget, arguments.threads, planner.faces), home))
     return (
         name,
         f"{budget:g}",

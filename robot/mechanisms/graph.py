@@ -4,11 +4,15 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from robot.config.errors import SettingError
 from robot.config.models import Machine, Position
 from robot.mechanisms.families import mechanism_for
 from robot.mechanisms.mechanism import IllegalStepError, Mechanism, Pose, Step
 from robot.mechanisms.twists import ROTATIONS, Twist, split, twist_of
 from solver.cube import permutation, rotations
+
+MOST_STEPS = 40_000
+"""Six grippers with 180 degree wrists have 34,626; the four-gripper preset has 1,292."""
 
 
 class Edge(NamedTuple):
@@ -35,9 +39,13 @@ class PoseGraph:
         self._in_view = mechanism.machine.facelets_in_view()
         self.number(mechanism.home)
         self.reachable = 0
+        steps = 0
         while self.reachable < len(self.poses):
-            self.edges(self.reachable)
+            steps += len(self.edges(self.reachable))
             self.reachable += 1
+            if steps > MOST_STEPS:
+                message = f"the machine has more than the limit of {MOST_STEPS:,} distinct steps to plan with"
+                raise SettingError(("joints",), f"{message}; give its wrists less travel, or use fewer of them")
 
     def number(self, pose: Pose) -> int:
         reduced = self.mechanism.reduced(pose)

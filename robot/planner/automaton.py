@@ -24,10 +24,12 @@ from solver.cube import FACES, Move
 from solver.search import CostAutomaton
 from solver.tables import Report, Tables, load_tables
 
-VERSION = 1
-MOST_SITUATIONS = {2: 1000, 3: 96, 4: 48}
+VERSION = 3
+MOST_SITUATIONS = {2: 1000, 3: 160, 4: 48}
 """For each axis, by cube size. More price more closely, but a search slows once the table leaves the CPU's cache."""
-SAMPLED_WALKS, WALK_TWISTS = 300, 20
+FEWEST_SITUATIONS, MOST_SITUATIONS_TIMES_WAYS = 40, 12_000_000
+"""Building takes time in proportion to that product. Machines with many ways soon forget, so need few situations."""
+SAMPLED_WALKS, WALK_TWISTS = 80, 60
 
 
 def alphabet(size: int) -> tuple[Move, ...]:
@@ -42,7 +44,8 @@ class Automata:
 
     def __init__(self, exact: ExactPlanner) -> None:
         name = f"prices-{fingerprint(exact.graph)}"
-        tables = load_tables(name, VERSION, lambda report: build_automaton(exact, MOST_SITUATIONS[exact.size], report))
+        limit = min(MOST_SITUATIONS[exact.size], max(FEWEST_SITUATIONS, MOST_SITUATIONS_TIMES_WAYS // exact.ways))
+        tables = load_tables(name, VERSION, lambda report: build_automaton(exact, limit, report))
         final_cost = np.zeros(len(tables["cost"]), np.int32)
         shared = CostAutomaton(alphabet(exact.size), tables["next_state"], tables["cost"], final_cost)
         by_start = {start: replace(shared, start=start) for start in set(tables["starts"].tolist())}
@@ -56,10 +59,10 @@ def build_automaton(exact: ExactPlanner, most_situations: int, report: Report) -
     letters = [twist_of((move,), exact.size) for move in alphabet(exact.size)]
     usable = [twist for twist in letters if exact.can_carry_out(twist)]
     rng = random.Random(0)
-    twists = [_sums([twist for twist in usable if twist.axis == axis], axis, exact.size) for axis in AXES]
+    twists = [_sums([twist for twist in usable if twist.axis == axis]) for axis in AXES]
     situations = []
     for axis in AXES:
-        shortest = [[twist] for twist in twists[axis] if split(twist) == (twist, 0) and twist]
+        shortest = [[twist] for twist in twists[axis] if split(twist) == (twist, 0)]
         endings = shortest + [first + _walk(usable, rng, 4, after=axis) for first in shortest]
         endings += [_walk(usable, rng, 6, about=axis) for _ in range(128)]
         situations.append(Situations(exact, endings, most_situations))
@@ -77,11 +80,11 @@ def build_automaton(exact: ExactPlanner, most_situations: int, report: Report) -
     }
 
 
-def _sums(letters: list[Twist], axis: int, size: int) -> list[Twist]:
-    """Every twist that the letters add up to, the empty one first."""
-    found = [Twist(axis, (0,) * size)]
+def _sums(letters: list[Twist]) -> list[Twist]:
+    """Every twist that the letters add up to. Runs that cancel out are left out, and so are not allowed."""
+    found = list(letters)
     for twist in found:
-        found += [total for total in dict.fromkeys(twist.plus(letter) for letter in letters) if total not in found]
+        found += [total for letter in letters if (total := twist.plus(letter)) not in found and split(total)[0]]
     return found
 
 
@@ -105,7 +108,7 @@ def _sample_vectors(exact: ExactPlanner, letters: list[Twist], rng: random.Rando
     """By the axis that comes next, the vectors met on random walks."""
     samples: list[list[Integers]] = [[] for _ in AXES]
     for _ in range(SAMPLED_WALKS):
-        vector = exact.start_vector(rng.randrange(exact.graph.reachable))
+        vector = exact.start_vector(0)
         for twist in _walk(letters, rng, WALK_TWISTS):
             samples[twist.axis].append(vector)
             vector = exact.advanced(vector, twist)
@@ -133,11 +136,8 @@ class _Transitions:
         for axis, situation in self.pending:
             begun = self.situations[axis].vectors[situation]
             for twist, price in zip(self.twists[axis], self.blocks[axis, situation][1], strict=True):
-                vector, sensible = self.exact.advanced(begun, twist), bool(split(twist)[0])
-                places = [
-                    (situation, 0) if other == axis else self.situations[other].nearest(vector, may_add=sensible)
-                    for other in AXES
-                ]
+                vector = self.exact.advanced(begun, twist)
+                places = [(situation, 0) if other == axis else self.situations[other].nearest(vector) for other in AXES]
                 rows.append(self._row(places, price, twist))
         table = np.array(rows)
         return table[:, :, 0], table[:, :, 1]

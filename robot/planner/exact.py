@@ -36,7 +36,7 @@ class ExactPlanner:
         self._by_weight = Ways(table.first_way, table.end_pose, table.rotation, np.array(table.weight), np.array(THEN))
         self._by_time = self._by_weight._replace(cost=table.weight // EFFORTS_PER_MILLISECOND)
         self._entrances: dict[int, dict[int, Arrival]] = {}
-        self.nodes = len(self._working) * len(ROTATIONS)
+        self.nodes, self.ways = len(self._working) * len(ROTATIONS), len(table.weight)
         self.faces = "".join(face for face in FACES if self.can_carry_out(twist_of((Move(face, 1),), self.size)))
         """The faces of the cube that the machine can turn."""
 

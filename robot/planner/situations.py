@@ -18,6 +18,7 @@ class Situations:
         self._left = np.minimum(left, 1 << 29).astype(np.int32)
         self._profiles = np.zeros((limit, len(endings)))
         self._half_norms = np.zeros(limit)
+        self._limit = limit
         self._means: list[float] = []
         self.vectors: list[Integers] = []
 
@@ -27,7 +28,7 @@ class Situations:
         norms = (profiles**2).sum(axis=1)
         rng, chosen = np.random.default_rng(0), [0]
         errors = ((profiles - profiles[0]) ** 2).sum(axis=1)
-        while len(chosen) < len(self._profiles) and errors.max() > SAME:
+        while len(chosen) < self._limit and errors.max() > SAME:
             trials = rng.choice(len(samples), 8, p=errors / errors.sum())
             outcomes = np.clip(norms + norms[trials, None] - 2 * profiles[trials] @ profiles.T, 0, errors)
             best = outcomes.sum(axis=1).argmin()
@@ -40,13 +41,13 @@ class Situations:
         for index in chosen:
             self._add(samples[index])
 
-    def nearest(self, vector: Integers, *, may_add: bool = True) -> tuple[int, int]:
+    def nearest(self, vector: Integers) -> tuple[int, int]:
         """The situation that stands for a vector, and how many milliseconds dearer the vector is."""
         profile, mean = self._profile(vector)
         count = len(self.vectors)
         found = int((self._half_norms[:count] - self._profiles[:count] @ profile).argmin())
         difference = self._profiles[found] - profile
-        if may_add and count < len(self._profiles) and difference @ difference > SAME:
+        if count < self._limit and difference @ difference > SAME:
             self._add(vector)
             found = count
         return found, round(mean - self._means[found])

@@ -6,6 +6,7 @@ to the next twist.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +16,11 @@ from numpy.typing import NDArray
 from robot.mechanisms.graph import Edge, PoseGraph
 from robot.mechanisms.twists import AXES, ROTATIONS, THEN, UNDO, carried, plain_twists, split
 from robot.planner.travel import EFFORTS_PER_MILLISECOND, weight_of
-from solver.tables import Report, Tables, load_tables
+from solver.tables import Report, Tables, load_tables, table_folder
 
 VERSION = 1
+MOST_MACHINES_CACHED = 32
+"""Every change of a timing makes new tables, so the oldest are removed."""
 Integers = NDArray[np.int64]
 _THEN = np.array(THEN)
 
@@ -51,7 +54,17 @@ def load_twist_table(graph: PoseGraph) -> TwistTable:
     return TwistTable(**load_tables(f"motion-{fingerprint(graph)}", VERSION, lambda report: _build(graph, report)))
 
 
+def _remove_oldest_tables() -> None:
+    with suppress(OSError):  # another process may be doing the same, or still have one open
+        folder = table_folder()
+        newest_first = sorted(folder.glob("motion-*.tables"), key=lambda path: -path.stat().st_mtime_ns)
+        for path in newest_first[MOST_MACHINES_CACHED - 1 :]:
+            for each in folder.glob(f"*{path.stem.removeprefix('motion')}.tables"):
+                each.unlink()
+
+
 def _build(graph: PoseGraph, report: Report) -> Tables:
+    _remove_oldest_tables()
     working = working_poses(graph)
     found = []
     for axis in AXES:
