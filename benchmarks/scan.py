@@ -125,7 +125,8 @@ def main() -> None:
     parser.add_argument("--disturbed", action="store_true")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use only every Nth case")
     arguments = parser.parse_args()
-    prepare()
+    for size in (2, 3, 4):
+        prepare(size)
     scans = {
         path: json.loads(path.read_text()) for path in sorted(arguments.data.glob("scans/*.json"))[:: arguments.every]
     }

@@ -113,7 +113,7 @@ def most_likely_cube(size: int, cost: NDArray[np.floating], margin_cap: float = 
 
 def _place_twisting_pieces(costs: dict[str, Floats], margin_cap: float) -> tuple[dict[str, Floats], float]:
     """For corners and edges, the extra cost of each placement over the best cube; and that cube's strain."""
-    names = [name for name in ("corners", "edges") if name in costs]
+    names: list[str] = [name for name in ("corners", "edges") if name in costs]
     # Most readings are clear, and then a low limit prunes nearly everything.
     limit = margin_cap + 12.0
     while True:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.cube import FACES
+from solver.cube import FACES, is_solved
 from vision.colours.doubt import judge
 from vision.colours.legal import Indices, check_size
 from vision.colours.model import ColourModel, Fit
 from vision.colours.orbits import Floats
 from vision.colours.palette import USUAL_NAMES, USUAL_RGB, usual_colours_of
 from vision.colours.schemes import LetteredCube, best_lettered_cube, letterings, upright, with_rival
-from vision.colours.unreadable import refusal
+from vision.colours.unreadable import NO_CUBE, refusal, too_dull_to_be_solved
 from vision.reading import Reading, Samples
 
 _MOST_ROUNDS = 6
@@ -56,7 +56,7 @@ class _Search:
         self.hidden_centres = np.flatnonzero(looks[4::9] == 0) if size == 3 and centres else _LETTERS[:0]
 
     def costs(self, fit: Fit) -> Floats:
-        cost = self._gather @ fit.cost
+        cost: Floats = self._gather @ fit.cost
         if len(self.hidden_centres):
             cost[4 + 9 * self.hidden_centres] = self.model.naming_costs(fit.paints)[self.named][self.hidden_centres]
         return cost
@@ -135,6 +135,8 @@ def read_colours(
         return refused
     search = _Search(size, samples, centres)
     best, fit, cost = search.run(quick)
+    if is_solved(best.cube.state) and too_dull_to_be_solved(samples):
+        return Reading.failed(size, NO_CUBE)
     naming_costs = search.model.naming_costs(fit.paints)
     if size != 3:
         best = upright(best, naming_costs[search.named])
@@ -173,6 +175,6 @@ def _warnings(samples: Samples) -> tuple[str, ...]:
     return ()
 
 
-def prepare() -> None:
+def prepare(size: int = 3) -> None:
     """Compile or load the search now, so that the first scan is as quick as the rest."""
-    read_colours(3, Samples.face_by_face(USUAL_RGB.repeat(9, axis=0)))
+    read_colours(size, Samples.face_by_face(USUAL_RGB.repeat(size * size, axis=0)))

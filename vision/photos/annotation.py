@@ -66,7 +66,8 @@ def _photograph_tile(scan: Scan, face: str) -> tuple[Image, Grid | None]:
         corners = grid.points(_CORNERS).reshape(-1, 2)
         side, middle = 1.45 * float(np.ptp(corners, axis=0).max()), corners.mean(axis=0)
     scale = (_TILE_PIXELS - 4) / side
-    zoom = shifted(np.eye(3), *(_TILE_PIXELS / 2 - scale * middle), step=scale)
+    left, top = _TILE_PIXELS / 2 - scale * middle
+    zoom = shifted(np.eye(3), left, top, scale)
     tile[2:-2, 2:-2] = cv2.warpAffine(image, zoom[:2], tile.shape[:2], borderValue=[_BACKGROUND] * 3)[2:-2, 2:-2]
     return tile, grid._replace(homography=zoom @ grid.homography) if grid else None
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vision.photos.edges import EdgeMap, Floats
 
-_EDGE_LEVELS = (4, 7, 12, 20, 34, 58)
+_EDGE_LEVELS = (3, 5, 8, 13, 21, 35, 58)
 """No one level suits both a faint seam and a noisy sticker, so patches are sought below each."""
 _LEAST_AREA_PIXELS = 36
 _LEAST_COMPACTNESS = 0.93
@@ -71,4 +71,4 @@ def _without_repeats(table: Floats) -> Floats:
     table = table[np.argsort(-table[:, 2])[: 3 * _MOST_CELLS]]
     places, sides = table[:, 0] + 1j * table[:, 1], table[:, 2]
     repeats = (np.abs(places[:, None] - places) < 0.25 * sides[:, None]) & (sides > 0.7 * sides[:, None])
-    return table[~np.triu(repeats, 1).any(axis=0)][:_MOST_CELLS]
+    return table[np.flatnonzero(~np.triu(repeats, 1).any(axis=0))[:_MOST_CELLS]]

@@ -1,6 +1,7 @@
 """A photograph prepared for finding the cube: small, evenly exposed, and with the strength of its edges."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +13,14 @@ Floats = NDArray[np.float64]
 
 _SQUARE = np.ones((3, 3), np.uint8)
 _GREATEST_GAIN = 8.0
+
+
+class Look(NamedTuple):
+    pixels: int
+    """About how many to work on, if the photograph has as many."""
+    blur_pixels: float
+    lifts_shadows: bool
+    """That gives a dark blue sticker on black plastic an edge like any other, and lifts the noise too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +48,14 @@ def brightest_channel(image: Image) -> Image:
     return np.asarray(cv2.max(cv2.max(blue, green), red), np.uint8)
 
 
-def edge_map(image: Image, pixels: int, blur_pixels: float) -> EdgeMap:
-    """`image` at about that many pixels, unless it has fewer."""
-    scale = min(1.0, (pixels / (image.shape[0] * image.shape[1])) ** 0.5)
-    small = cv2.GaussianBlur(shrunk(image, scale), (0, 0), blur_pixels)
+def edge_map(image: Image, look: Look) -> EdgeMap:
+    scale = min(1.0, (look.pixels / (image.shape[0] * image.shape[1])) ** 0.5)
+    small = cv2.GaussianBlur(shrunk(image, scale), (0, 0), look.blur_pixels)
     levels = np.sort(small[::4, ::4], axis=None)
     gain = min(255 / max(float(levels[-1 - len(levels) // 200]), 1.0), _GREATEST_GAIN)
-    # Lifting the shadows gives a dark blue sticker on black plastic an edge like any other.
-    curve = np.sqrt(np.arange(256) * gain + 12) - np.sqrt(12)
-    colour = np.asarray(cv2.LUT(small, (curve * 19).clip(0, 255).astype(np.uint8)), np.uint8)
+    curve = np.arange(256) * gain
+    if look.lifts_shadows:
+        curve = 19 * (np.sqrt(curve + 12) - np.sqrt(12))
+    colour = np.asarray(cv2.LUT(small, curve.clip(0, 255).astype(np.uint8)), np.uint8)
     changes = np.asarray(cv2.morphologyEx(colour, cv2.MORPH_GRADIENT, _SQUARE), np.uint8)
     return EdgeMap(colour, brightest_channel(changes), scale)

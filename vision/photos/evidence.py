@@ -14,6 +14,7 @@ _SIDE_LENGTH = 7
 _SIDE_WIDTH = 7
 _EDGE_FLOOR = 2.5
 _NEUTRAL_CONTRAST = 0.8
+_BLACK_LEVEL = 70
 _BEST, _WORST = 1.0, -1.5
 
 
@@ -41,6 +42,6 @@ def sticker_scores(picture: EdgeMap, homography: Floats, columns: int, rows: int
     upwards = np.minimum(level[before, middle], level[after, middle])
     sides = 0.7 * np.minimum(sideways, upwards) + 0.3 * np.maximum(sideways, upwards)
     light = cv2.blur(brightest_channel(colour), (_INSIDE, _INSIDE))[middle, middle].astype(np.float32)
-    darkness = np.clip((70 - light) / 30, 0, 1.5)
+    darkness = np.clip((_BLACK_LEVEL - light) / 30, 0, 1.5)
     scores = np.clip(sides - inside[middle, middle] - _NEUTRAL_CONTRAST, _WORST, _BEST) - darkness
     return np.asarray(scores, np.float32)

@@ -36,7 +36,9 @@ class Grid(NamedTuple):
 
 
 def _magnified(homography: Floats, factor: float) -> Floats:
-    return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]]) @ homography
+    half_pixel = (factor - 1) / 2
+    magnified: Floats = shifted(np.eye(3), half_pixel, half_pixel, factor) @ homography
+    return magnified
 
 
 def find_grids(picture: EdgeMap) -> dict[int, Grid]:

@@ -26,7 +26,7 @@ class Lattice(NamedTuple):
     """The column and row of each patch that lies on it."""
 
 
-def project(homography: Floats, points: Floats) -> Floats:
+def project(homography: NDArray[np.floating], points: Floats) -> Floats:
     mapped = points @ homography[:, :2].T + homography[:, 2]
     result: Floats = mapped[..., :2] / mapped[..., 2:]
     return result
@@ -34,7 +34,8 @@ def project(homography: Floats, points: Floats) -> Floats:
 
 def shifted(homography: Floats, column: float, row: float, step: float = 1.0) -> Floats:
     """The same plane, counted from another origin and in other steps."""
-    return homography @ np.array([[step, 0.0, column], [0.0, step, row], [0.0, 0.0, 1.0]])
+    moved: Floats = homography @ np.array([[step, 0.0, column], [0.0, step, row], [0.0, 0.0, 1.0]])
+    return moved
 
 
 def find_lattices(cells: Cells) -> list[Lattice]:
@@ -84,14 +85,16 @@ def _grow(cells: Cells, first: int, second: int, candidates: NDArray[np.intp]) -
 
 
 def _fit_near_identity(places: Floats, points: Floats) -> Floats:
-    design = np.zeros((len(places), 2, 8))
-    design[:, 0, 0:2] = design[:, 1, 3:5] = places
-    design[:, 0, 2] = design[:, 1, 5] = 1.0
-    design[:, :, 6:] = -points[:, :, None] * places[:, None, :]
-    design = design.reshape(-1, 8)
+    """The homography from places to points, by linear least squares."""
+    by_point = np.zeros((len(places), 2, 8))
+    by_point[:, 0, 0:2] = by_point[:, 1, 3:5] = places
+    by_point[:, 0, 2] = by_point[:, 1, 5] = 1.0
+    by_point[:, :, 6:] = -points[:, :, None] * places[:, None, :]
+    design = by_point.reshape(-1, 8)
     stiffness = np.diag([0.02, 0.02, 1e-6, 0.02, 0.02, 1e-6, 0.5, 0.5])
     change = np.linalg.solve(design.T @ design + stiffness, design.T @ (points - places).ravel())
-    return np.eye(3) + np.append(change, 0.0).reshape(3, 3)
+    homography: Floats = np.eye(3) + np.append(change, 0.0).reshape(3, 3)
+    return homography
 
 
 def _upright(homography: Floats, places: NDArray[np.intp]) -> Lattice:

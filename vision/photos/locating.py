@@ -4,17 +4,23 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 
-from vision.photos.edges import EdgeMap, Floats, Image, edge_map
+from vision.photos.edges import EdgeMap, Floats, Image, Look, edge_map
 from vision.photos.grids import GRID_SIZES, Grid, find_grids, slide_grid
 from vision.photos.lattices import shifted
 
-_LOOKS = ((80_000, 0.7), (40_000, 1.4), (12_000, 0.7), (300_000, 0.8))
-"""Pixels and blur: the usual look, one for noise, one for a soft picture, and one for a small cube or faint seams."""
+_LOOKS = (
+    Look(80_000, 0.7, lifts_shadows=True),
+    Look(50_000, 1.1, lifts_shadows=False),  # for noise
+    Look(12_000, 0.7, lifts_shadows=True),  # for a soft picture
+    Look(300_000, 0.8, lifts_shadows=True),  # for a small cube, or fine seams
+)
 _CLEAR_QUALITY = 1.15
-_LENDING_QUALITY = 0.7
+_FAIR_QUALITY = 0.7
 _LEAST_QUALITY = 0.15
 _PRICE_OF_A_STICKER = 0.3
 """A larger grid must earn this much with each place that it adds."""
+_CREDIT_FOR_AGREEING = 0.45
+"""Added to the quality of a grid that has the shape of a better picture's."""
 _BORROWED_SCALES = (1.0, 0.88, 1.14)
 
 
@@ -34,7 +40,7 @@ class Photograph:
                 self.grids[grid.size] = grid
 
     def _look_again(self) -> None:
-        self._looks.append(edge_map(self.image, *_LOOKS[len(self._looks)]))
+        self._looks.append(edge_map(self.image, _LOOKS[len(self._looks)]))
         self._keep(find_grids(self._looks[-1]).values())
 
     def quality(self, size: int) -> float:
@@ -43,6 +49,9 @@ class Photograph:
     def is_clear(self, size: int) -> bool:
         return self.quality(size) >= _CLEAR_QUALITY
 
+    def is_faint(self, size: int) -> bool:
+        return self.quality(size) < _FAIR_QUALITY
+
     def worth(self, size: int) -> float:
         return max(0.0, self.quality(size) - _PRICE_OF_A_STICKER) * size**2
 
@@ -50,9 +59,9 @@ class Photograph:
         while not self.is_clear(size) and len(self._looks) < len(_LOOKS):
             self._look_again()
 
-    def try_shapes(self, size: int, homographies: Iterable[Floats]) -> None:
-        for homography in homographies:
-            self._keep(slide_grid(look, size, homography) for look in self._looks[1:3])
+    def try_shapes(self, size: int, homographies: Iterable[Floats], credit: float = 0.0) -> None:
+        slid = [slide_grid(look, size, homography) for homography in homographies for look in self._looks[1:3]]
+        self._keep(grid._replace(score=grid.score + credit * size**2) for grid in slid if grid)
 
     def filling_shapes(self, size: int) -> Iterator[Floats]:
         """Upright grids that fill the picture, or most of it."""
@@ -77,10 +86,10 @@ def locate(photographs: Mapping[str, Photograph], size: int) -> dict[str, Grid]:
     for photograph in photographs.values():
         photograph.search_harder(size)
     ranked = sorted(photographs.values(), key=lambda photograph: -photograph.quality(size))
-    lenders = [photograph for photograph in ranked[:3] if photograph.quality(size) >= _LENDING_QUALITY]
+    lenders = [photograph for photograph in ranked[:3] if not photograph.is_faint(size)]
     for photograph in ranked:
-        if photograph.quality(size) < _LENDING_QUALITY:
+        if photograph.is_faint(size):
             photograph.try_shapes(size, photograph.filling_shapes(size))
             for lender in lenders:
-                photograph.try_shapes(size, _borrowed_shapes(lender, photograph, size))
+                photograph.try_shapes(size, _borrowed_shapes(lender, photograph, size), _CREDIT_FOR_AGREEING)
     return {face: each.grids[size] for face, each in photographs.items() if each.quality(size) >= _LEAST_QUALITY}

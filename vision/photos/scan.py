@@ -83,7 +83,16 @@ def _read(photographs: Mapping[str, Photograph]) -> Scan:
     for larger in SIZES if not clear and len(first.grids) >= 3 else ():
         if larger > size and (other := _read_as(photographs, larger)).reading.sure:
             return other
-    return first if first.reading.sure else _with_mistakes_named(first)
+    # Grids that the pictures barely show, with colours that make no cube, were never there.
+    unfounded = []
+    if not clear and len(first.reading.doubtful) >= 2 * size * size:
+        unfounded = [face for face, photograph in photographs.items() if not photograph.is_clear(size)]
+    elif first.reading.contradicted:
+        unfounded = [face for face, photograph in photographs.items() if photograph.is_faint(size)]
+    if unfounded:
+        grids = {face: grid for face, grid in first.grids.items() if face not in unfounded}
+        return replace(first, reading=_without_faces(size, first.images, grids), grids=grids)
+    return _with_mistakes_named(first) if first.reading.contradicted else first
 
 
 def _read_as(photographs: Mapping[str, Photograph], size: int) -> Scan:
@@ -94,12 +103,14 @@ def _read_as(photographs: Mapping[str, Photograph], size: int) -> Scan:
         return Scan(Reading.failed(0, problem), None, images, grids)
     unseen = np.full((size * size, 3), np.nan)
     rgb = np.concatenate([sticker_colours(images[face], grids[face]) if face in grids else unseen for face in FACES])
-    if problem := _missing_faces(images, grids) or _copied_pictures(images):
-        return Scan(Reading.failed(size if len(grids) >= 3 else 0, problem), rgb, images, grids)
+    if len(grids) < 6:
+        return Scan(_without_faces(size, images, grids), rgb, images, grids)
+    if problem := _copied_pictures(images):
+        return Scan(Reading.failed(size, problem), rgb, images, grids)
     return Scan(read_colours(size, Samples.face_by_face(rgb)), rgb, images, grids)
 
 
-def _missing_faces(images: Mapping[str, Image], grids: Mapping[str, Grid]) -> str:
+def _without_faces(size: int, images: Mapping[str, Image], grids: Mapping[str, Grid]) -> Reading:
     missing = [face for face in FACES if face not in grids]
     black = [face for face in missing if face in images and np.percentile(images[face][::4, ::4], 99) < _BLACK_LEVEL]
     empty = [face for face in missing if face not in black]
@@ -111,7 +122,7 @@ def _missing_faces(images: Mapping[str, Image], grids: Mapping[str, Grid]) -> st
             f"No cube was found in the picture of {', '.join(empty)}. "
             "Show the whole face, square on and in focus, with nothing over the lens."
         )
-    return " ".join(problems)
+    return Reading.failed(size if len(grids) >= 3 else 0, " ".join(problems))
 
 
 def _copied_pictures(images: Mapping[str, Image]) -> str:
@@ -123,11 +134,11 @@ def _copied_pictures(images: Mapping[str, Image]) -> str:
 
 def _with_mistakes_named(scan: Scan) -> Scan:
     size = scan.reading.size
-    if scan.rgb is None or not (scan.reading.contradicted or len(scan.reading.doubtful) >= 2 * size):
+    if scan.rgb is None:
         return scan
-    if (turned := with_turned_faces(size, scan.rgb)) and turned.state != scan.reading.state:
+    if turned := with_turned_faces(size, scan.rgb):
         return replace(scan, reading=turned)
-    if (scan.reading.contradicted or size == 3) and (pair := repeated_faces(size, scan.rgb)):
+    if pair := repeated_faces(size, scan.rgb):
         facelets = tuple(facelet for facelet in range(len(scan.rgb)) if facelet_name(size, facelet)[0] in pair)
         problem = f"The pictures of {pair[0]} and {pair[1]} show the same face. Take the one that is wrong again."
         return replace(scan, reading=Reading.failed(size, problem, facelets))
