@@ -72,9 +72,9 @@ void begin() {
 // Motion comes before each of the slower jobs, so that it is never late by more than one of them.
 void poll() {
   keep_time();
-  listen();
+  if (!moves::handing_over()) listen();
   keep_time();
-  reports::send_next();
+  if (!moves::handing_over()) reports::send_next();
 }
 
 }  // namespace controller

@@ -6,11 +6,14 @@
 
 namespace {
 
+constexpr uint8_t HANDOVER_MS = 2;
+
 // A ring. Each move is its motions, and then an END_OF_MOVE with its least duration.
 Motion slots[QUEUE_SLOTS];
 uint8_t first_slot, used_slots, queued_moves;
 uint8_t running_slots;  // 0 if no move is running
 uint16_t remaining_ms, done_moves, current_session;
+uint16_t stepping_ms;  // until the running move's last step
 
 Motion& slot(uint8_t offset) {
   const uint8_t index = first_slot + offset;
@@ -53,6 +56,7 @@ Result read_motion(Words& words, Motion& motion, uint16_t& named) {
 void start_move() {
   steppers::enable(true);
   record::open(current_session, done_moves);
+  stepping_ms = 0;
   for (; slot(running_slots).kind != Motion::END_OF_MOVE; ++running_slots) {
     const Motion& motion = slot(running_slots);
     record::add(motion);
@@ -60,9 +64,13 @@ void start_move() {
       servos::start(motion);
     } else {
       steppers::prepare(motion);
+      const uint16_t ms = motion.kind == Motion::STEPS ? motion.legs[0].ms + motion.legs[1].ms : 0;
+      if (ms > stepping_ms) stepping_ms = ms;
     }
   }
   remaining_ms = slot(running_slots++).legs[0].ms;
+  if (remaining_ms <= stepping_ms) remaining_ms = 0;  // it ends with its last step
+  if (stepping_ms < 4 * HANDOVER_MS) stepping_ms = 0;  // a run of tiny moves must not keep a stop waiting
   record::seal();
   hardware::restart_millisecond();
   steppers::launch();
@@ -111,7 +119,10 @@ void advance() {
 
 void tick() {
   if (remaining_ms) --remaining_ms;
+  if (stepping_ms) --stepping_ms;
 }
+
+bool handing_over() { return queued_moves > 1 && stepping_ms && stepping_ms <= HANDOVER_MS; }
 
 void halt() {
   steppers::halt();

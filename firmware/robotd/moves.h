@@ -12,6 +12,8 @@ Result add(Words& words);
 void advance();
 // Call every millisecond.
 void tick();
+// Whether steppers are about to end one move and begin the next, so that slow jobs had better wait.
+bool handing_over();
 // Stops every motor where it is, still holding, and empties the queue.
 void halt();
 void begin_session(uint16_t session);

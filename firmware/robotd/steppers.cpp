@@ -203,7 +203,8 @@ bool moving() {
   for (uint8_t number = 0; number < MOST_STEPPERS; ++number) {
     Stepper& stepper = all[number];
     if (!stepper.motion) continue;
-    const bool time_is_up = stepper.elapsed_ms == stepper.leg->ms && !second_leg_waits(stepper);
+    // The last step falls within the last millisecond, and the next move need not wait for the rest of that.
+    const bool time_is_up = stepper.elapsed_ms + 1 >= stepper.leg->ms && !second_leg_waits(stepper);
     if (time_is_up && stepper.motion->kind == Motion::STEPS && !step_timer::running(number)) {
       stepper.motion = nullptr;
     } else {

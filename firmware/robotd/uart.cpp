@@ -16,7 +16,7 @@ namespace {
 constexpr uint32_t DIVISOR = (F_CPU / 8 + ROBOTD_BAUD / 2) / ROBOTD_BAUD;
 constexpr uint32_t TRUE_BAUD = F_CPU / 8 / DIVISOR;
 static_assert(TRUE_BAUD * 40 > ROBOTD_BAUD * 39UL && TRUE_BAUD * 40 < ROBOTD_BAUD * 41UL,
-              "This baud rate cannot be met within 2.5%. Use 115200, 250000 or 500000.");
+              "This baud rate cannot be met within 2.5%. Use 115200 or 250000.");
 
 constexpr uint8_t RING_SIZE = 128;
 volatile uint8_t ring[RING_SIZE];

@@ -36,7 +36,7 @@ class BoardSettings(_Settings):
     """The Arduino. Buttons connect their pin to ground; the lamp's pin is high while it is on."""
 
     type: BoardType
-    baud: Literal[115200, 250000, 500000] = 115200
+    baud: Literal[115200, 250000] = 115200
     lamp_pin: Pin | None = None
     start_button_pin: Pin | None = None
     stop_button_pin: Pin | None = None

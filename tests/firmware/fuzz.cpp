@@ -49,7 +49,7 @@ std::string number() {
 // A question mark becomes any number, and an exclamation mark a small one.
 std::string command() {
   static const std::vector<std::string> forms = {
-      "STEPPER ! ? ? -1 0 ? 0 33", "STEPPER ! ? ? ? ! ? ! ?", "SERVO ! ? 400 2600 0", "SERVO ! ? ? ? ?", "PANEL ? -1 ?",
+      "STEPPER ! 1! ? -1 0 ? 0 33", "STEPPER ! ? ? ? ! ? ! ?", "SERVO ! ? 400 2600 0", "SERVO ! ? ? ? ?", "PANEL ? -1 ?",
       "RANGE ! -? ?", "LAMP !", "DISABLE", "RELAX", "MOVE ?", "MOVE ! S!:?:?", "MOVE ! S!:-?:?:?:? V!:?:?",
       "MOVE ! V!:2600:?:400:?", "MOVE 0 C!:?:? O!:?:?", "MOVE 9 S0:?:9 S1:?:9 V0:400:? V1:2600:?", "READY"};
   std::string text;
@@ -91,6 +91,10 @@ void one_round() {
     for (unsigned n = 0; n < QUEUE_SLOTS; ++n) {
       run(framed('>', std::to_string((sequence + n) % 255 + 1) + (below(2) ? " MOVE 9" : " MOVE 9 S0:1:1")), 0);
     }
+  } else if (choice == 9) {
+    run(framed('>', next + "MOVE 0 C" + std::to_string(below(3)) + ":1:1"), 9);
+  } else if (choice == 10) {
+    run(framed('>', next + "MOVE 800"), 800);
   } else if (choice < 60) {
     const std::string whole = framed('>', next + command()), damaged = mutated(whole, 1 + below(6), false);
     run(damaged + "\n", below(3));

@@ -1,0 +1,216 @@
+"""Measures the compiled firmware from its pins, in the emulator. Every time is counted in the chip's own cycles.
+
+python benchmarks/firmware.py [--solves N]
+"""
+
+import argparse
+import random
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+
+from robot.config import Machine, load_machine, preset_names
+from robot.drive import Drive
+from robot.drive.commands import Motors
+from robot.drive.settings import BoardSettings, Pin
+from robot.flashing import find_toolchain
+from robot.flashing.building import compile_sketch
+from robot.link.frames import STOP, TO_BOARD, TO_HOST, Decoder, encode
+from robot.link.protocol import MOST_STEPS_PER_MS, next_sequence, ramp_ms
+from robot.mechanisms import Plan
+from robot.planner import Planner
+from sim.board import Board
+from sim.board.avr import RAM_BYTES, AvrChip, Edge
+from sim.mechanism import VirtualMechanism
+from solver.cube import Move, apply_moves, solved_state
+
+JITTER_US = 15
+
+
+class Bench:
+    """A chip with nothing on its pins, given a machine's set-up and driven in lock-step."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.chip, self.motors = AvrChip(machine, self), Motors(machine)
+        self.damaged, self._sequence, self._decoder = 0, 0, Decoder(TO_HOST)
+        self.wait(0.01)
+        self.send("0 BEGIN 1")
+        for text in (*self.motors.setup(), "READY"):
+            self.command(text)
+
+    def outputs(self, seconds: float, steps: Mapping[Pin, int], pulses_us: Mapping[Pin, int]) -> None:
+        pass
+
+    def input_level(self, pin: Pin) -> None:
+        return None
+
+    def wait(self, seconds: float) -> None:
+        end = self.chip.seconds + seconds
+        while self.chip.seconds < end - 1e-6:
+            self.damaged += self._decoder.feed(self.chip.advance(end)).count("BAD")
+
+    def send(self, text: str) -> None:
+        frame = encode(TO_BOARD, text)
+        self.chip.receive(frame)
+        self.wait(len(frame) * 11 / self.motors.machine.board.baud)
+
+    def command(self, text: str) -> None:
+        self._sequence = next_sequence(self._sequence)
+        self.send(f"{self._sequence} {text}")
+        self.wait(0.006)
+
+    def flood(self) -> None:
+        """Frames back to back, each of which is answered, until the motion ends."""
+        while self.chip.moving:
+            self.send("0 STATE")
+
+
+def step_rates() -> Iterator[str]:
+    yield "| Motors | Servos | Baud | Peak steps/s each | Steps lost | Frames lost | Least pulse | Servo error | Time |"
+    ms = 600
+    most = MOST_STEPS_PER_MS * (ms - ramp_ms(ms, 33) + 1)
+    cases = [("claws-2x2x2", 2, 115200, most), ("claws-2x2x2", 2, 250000, most)]
+    for name, count, baud, steps in [*cases, ("six-motor", 6, 115200, most // 2), ("six-motor", 6, 115200, most)]:
+        machine = load_machine(name)
+        bench = Bench(machine.model_copy(update={"board": machine.board.model_copy(update={"baud": baud})}))
+        servos = [servo.pin for servo in bench.motors.servos.values()]
+        bench.command(" ".join(["MOVE 0", *(f"V{n}:1500:1" for n in range(len(servos)))]))
+        bench.flood()
+        with bench.chip.tracing() as edges:
+            bench.command(" ".join(["MOVE 0", *(f"S{n}:{steps}:{ms}" for n in range(count))]))
+            bench.flood()
+        on_pin = [edge for edge in edges if edge.pin == next(iter(bench.motors.steppers.values())).step_pin]
+        rises = [edge.seconds for edge in on_pin if edge.value]
+        peak = 4000 / (rises[len(rises) // 2 + 2000] - rises[len(rises) // 2 - 2000])
+        lost = count * steps - sum(edge.value for edge in edges if edge.pin not in servos)
+        least = min(after.seconds - before.seconds for before, after in pairwise(on_pin))
+        error = max((abs(edge.value - 1500) for edge in edges if edge.pin in servos), default=0)
+        yield (
+            f"| {count} | {len(servos)} | {baud} | {peak:,.0f} | {lost} | {bench.damaged} | {least * 1e6:.1f} us "
+            f"| {error} us | {(rises[-1] - rises[0]) * 1000 / ms - 1:+.1%} |"
+        )
+
+
+def stop_latencies() -> Iterator[str]:
+    yield "| Stop | Worst time to the last step, of 40 |"
+    machine, rng = load_machine("six-motor"), random.Random(1)
+    button = machine.board.pin_number(machine.board.stop_button_pin or 0)
+    longest = encode(TO_BOARD, "255 MOVE 75 S0:-822:60:22:15 S3:-822:60:22:15")
+    causes = {"from the host": STOP, "from the host, behind a MOVE": longest + STOP, "button": None, "silence": b""}
+    for cause, data in causes.items():
+        bench, worst = Bench(machine), 0.0
+        for _ in range(40):
+            with bench.chip.tracing() as edges:
+                bench.command("MOVE 0 S0:20000:2000 S3:20000:2000")
+                bench.wait(rng.uniform(0, 0.01))
+                bench.send("0 STATE")
+                asked = bench.chip.seconds
+                if data is None:
+                    bench.chip.set_input(button, False)
+                else:
+                    bench.chip.receive(data)
+                bench.wait(0.8 if data == b"" else 0.03)
+            worst = max(worst, edges[-1].seconds - asked)
+            bench.chip.set_input(button, None)
+            bench.command("READY")
+        yield f"| {cause} | {worst * 1000:.1f} ms |"
+
+
+def gaps() -> Iterator[str]:
+    yield "| Moves sent while others run | Longest time without a step |"
+    bench, rng, longest = Bench(load_machine("six-motor")), random.Random(1), 0.0
+    for _ in range(50):
+        with bench.chip.tracing(50_000) as edges:
+            for _ in range(10):
+                motors = rng.sample(range(6), rng.randint(1, 2))
+                turns = (f"S{n}:{rng.choice(['400:48', '-400:48', '800:75'])}" for n in motors)
+                bench.command(" ".join(["MOVE 48", *turns]))
+                bench.wait(rng.uniform(0, 0.03))
+            bench.flood()
+        longest = max(longest, *(after - before for before, after in pairwise(pin_times(edges, set()))))
+    yield f"| 500 | {longest * 1000:.2f} ms |"
+
+
+def memory() -> Iterator[str]:
+    yield "| Board | Flash | Variables | RAM never used |"
+    for name in ("four-gripper", "claws-2x2x2"):
+        machine = load_machine(name)
+        with tempfile.TemporaryDirectory() as scratch:
+            said = compile_sketch(BoardSettings(type=machine.board.type), find_toolchain(), Path(scratch))
+        flash, variables = re.findall(r"uses? (\d+) bytes", said)
+        bench = Bench(machine)
+        motions = [f"V{n}:1500:30:1400:9" for n in range(len(bench.motors.servos))]
+        motions += (f"S{n}:900:40:-9:9" for n in range(len(bench.motors.steppers)))
+        for _ in range(20):
+            bench.command(" ".join(["MOVE 0", *motions]))
+            bench.send("0 LAST")
+        bench.flood()
+        free, total = bench.chip.ram_never_used(), RAM_BYTES[machine.board.type]
+        yield f"| {machine.board.type} | {flash} B | {variables} B | {free} B of {total} ({free / total:.0%}) |"
+
+
+def pin_times(edges: list[Edge], servo_pins: set[Pin]) -> list[float]:
+    """When a step pulse began, or a servo's pulse changed."""
+    times, widths = [], dict[Pin, int]()
+    for edge in edges:
+        if edge.pin not in servo_pins:
+            times += [edge.seconds] if edge.value else []
+        elif abs(edge.value - widths.setdefault(edge.pin, edge.value)) > JITTER_US:
+            times.append(edge.seconds)
+            widths[edge.pin] = edge.value
+    return times
+
+
+def run_plan(machine: Machine, plan: Plan) -> list[float]:
+    """Through the real host code and a pty, at a pace that the emulator can keep."""
+    mechanism = VirtualMechanism(machine, solved_state(machine.size))
+    chip = AvrChip(machine, mechanism)
+    steppers = any(joint.stepper for joint in machine.joints.values())
+    with Board(chip, machine.board, 1 if steppers else 5) as board, closing(Drive(machine, board.port)) as drive:
+        drive.connect()
+        drive.home(mechanism.rules.way_home())
+        expected = apply_moves(mechanism.state, plan.moves)
+        with chip.tracing() as edges:
+            drive.run(plan)
+    assert (mechanism.failure, mechanism.state) == (None, expected)
+    return pin_times(edges, {joint.servo.pin for joint in machine.joints.values() if joint.servo})
+
+
+def plan_times(solves: int) -> Iterator[str]:
+    yield "| Preset | Steps | Predicted | First to last pin change | Worst difference | Longest gap in steps |"
+    for name in preset_names():
+        machine, rng = load_machine(name), random.Random(1)
+        planner, rules = Planner(machine), VirtualMechanism(machine, solved_state(machine.size)).rules
+        axes = ("U", "R", "F") if machine.size == 2 else ("RL", "FB", "D", "R", "L", "F")
+        plans = [
+            planner.carry_out([Move(rng.choice(axis), rng.randint(1, 3)) for axis in (axes * 8)[:24]], rules.home)
+            for _ in range(solves)
+        ]
+        runs = [run_plan(machine, plan) for plan in plans]
+        measured = [times[-1] - times[0] for times in runs]
+        worst = max((seconds / plan.seconds - 1 for seconds, plan in zip(measured, plans, strict=True)), key=abs)
+        gap = max(after - before for times in runs for before, after in pairwise(times))
+        only_steppers = all(joint.stepper for joint in machine.joints.values())
+        yield (
+            f"| {name} | {sum(len(plan.steps) for plan in plans)} | {sum(plan.seconds for plan in plans):.2f} s "
+            f"| {sum(measured):.2f} s | {worst:+.1%} | {f'{gap * 1000:.2f} ms' if only_steppers else ''} |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--solves", type=int, default=3, help="plans of 24 random turns on each preset")
+    arguments = parser.parse_args()
+    for table in (step_rates(), stop_latencies(), gaps(), memory(), plan_times(arguments.solves)):
+        heading = next(table)
+        print(heading, "|---" * (heading.count("|") - 1) + "|", sep="\n")
+        for row in table:
+            print(row, flush=True)
+        print()
+
+
+if __name__ == "__main__":
+    main()
