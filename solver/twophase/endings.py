@@ -1,14 +1,15 @@
-"""The cheapest endings: the moves that a solution may make after phase 2.
+"""The far end of a solution: the cheapest endings, and how long a finish before them is worth seeking.
 
-An ending starts with a quarter turn that phase 2 lacks. It is listed with that turn clockwise, and the search tries
-both directions. Which state the machine will be in is not known yet, so the cost is a mean over usual states.
+An ending follows phase 2, and starts with a quarter turn that phase 2 lacks. It is listed with that turn clockwise,
+and the search tries both directions. The machine's state there is not known yet, so costs are means over usual states.
 """
 
 import numpy as np
 
 from solver.twophase import cubies
 from solver.twophase.cubies import NO_MOVE, PHASE_2_MOVES, Array, may_follow
-from solver.twophase.potential import FORBIDDEN, Charges
+from solver.twophase.filters import DEEPEST
+from solver.twophase.potential import FORBIDDEN, UNITS_PER_NAT, Charges
 from solver.twophase.workspace import LONGEST_ENDING
 
 ENDING = np.dtype(
@@ -17,6 +18,9 @@ ENDING = np.dtype(
 KEPT = 16000
 EXTENDED = 1200
 """Of each length, so many are extended by another move."""
+FINISHES_WORTH_A_PROBE = 200_000
+"""In the largest filter. The smaller ones stay in the CPU's cache, and each needs half as many."""
+UNLIMITED_SPARE = 2000
 
 
 def list_endings(charges: Charges) -> Array:
@@ -60,3 +64,25 @@ def _records(sequences: Array, costs: Array) -> Array:
     leaves_subgroup = ~np.isin(cubies.conjugate_moves()[::16, sequences[:, 0]], PHASE_2_MOVES)
     endings["frames"] = (1 << np.arange(3)) @ leaves_subgroup
     return endings
+
+
+def finish_lengths(charges: Charges, radius: int) -> Array:
+    """By frame and spare allowance, the greatest length of which enough finishes fit.
+
+    How many fit is bounded by Chernoff's inequality, from the total weight of all finishes at several rates. Searching
+    past the filters' radius pays only while there is no solution at all.
+    """
+    rates = np.array([0.1, 0.25, 0.5, 0.9, 2.0]) / UNITS_PER_NAT
+    least = np.full((3, DEEPEST + 1), float(UNLIMITED_SPARE))
+    least[:, 0] = 0
+    for frame in range(3):
+        moves = np.argsort(cubies.conjugate_moves()[16 * frame])[list(PHASE_2_MOVES)]
+        cost = np.where(may_follow(charges.last_move[:, None], moves), charges.cost[:, moves], FORBIDDEN)
+        weights, next_state = np.exp(-cost[..., None] * rates), charges.next_state[:, moves]
+        totals = np.ones((len(cost), len(rates)))
+        for length in range(1, radius + 1):
+            totals = np.einsum("smr,smr->sr", weights, totals[next_state])
+            enough = 2**length if length < 7 else FINISHES_WORTH_A_PROBE / 2 ** (radius - length)
+            least[frame, length] = (np.log(enough / (totals[charges.usual_states].mean(0) + 1e-200)) / rates).max()
+    least = np.minimum.accumulate(least.clip(0, UNLIMITED_SPARE)[:, ::-1], axis=1)[:, ::-1]
+    return np.array([np.searchsorted(row, np.arange(UNLIMITED_SPARE + 1), side="right") - 1 for row in least], np.uint8)

@@ -16,7 +16,7 @@ from solver.twophase.native import Cube, cube_words, entry_kernel, load_cube, me
 
 DEEPEST = 18
 """No cube in the subgroup needs more phase-2 moves."""
-WORD_COUNT_BITS = (4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 25)
+WORD_COUNT_BITS = (4, 6, 8, 10, 12, 14, 16, 18, 20, 22)
 """By depth: the filter has 2 to this power words. There are 6.7 times more cubes at each depth, 28 million within 9."""
 _PLACES = 0x0F0F0F0F0F0F0F0F
 

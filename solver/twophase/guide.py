@@ -14,16 +14,19 @@ import numpy as np
 import xxhash
 
 from solver.search import CostAutomaton
-from solver.twophase import cubies
-from solver.twophase.cubies import MOVE_SLOTS, NO_MOVE, PHASE_2_MOVES, Array, may_follow
-from solver.twophase.endings import list_endings
+from solver.twophase.cubies import MOVE_SLOTS, NO_MOVE, Array, may_follow
+from solver.twophase.endings import finish_lengths, list_endings
 from solver.twophase.filters import DEEPEST
 from solver.twophase.potential import FORBIDDEN, UNITS_PER_NAT, Charges, charges_for
+from solver.twophase.tables import SearchTables
 
 STEP = np.dtype([("cost", "i4"), ("state", "i4")], align=True)
-CHOICE = np.dtype([("cost", "i4"), ("cheapest_next", "i4"), ("state", "u4"), ("move", "u4")], align=True)
-BAND_WIDTH = round(1.2 * UNITS_PER_NAT)
-SLACK = round(1.0 * UNITS_PER_NAT)
+CHOICE = np.dtype([("state", "u4"), ("cost", "u2"), ("cheapest_next", "u1"), ("move", "u1")], align=True)
+CHARGE_BITS = 11
+DEAREST = (1 << CHARGE_BITS) - 1
+"""The charge for a move that is not allowed."""
+BAND_WIDTH = round(1.5 * UNITS_PER_NAT)
+SLACK = round(4.0 * UNITS_PER_NAT)
 """For what the guide can only estimate: an ending's cost, and that of a solution found backwards."""
 KEPT_GUIDES = 8
 
@@ -32,13 +35,12 @@ class Guide(NamedTuple):
     choices: Array
     """By state: the moves that may extend an opening, cheapest first."""
     steps: Array
-    """By state and move: the charge and the next state."""
+    """By state and move: the charge and, above `CHARGE_BITS`, the next state."""
     endings: Array
     finish_length: Array
     """By frame and spare allowance: the most phase-2 moves that might fit."""
     exact_steps: Array
     """The automaton itself. Column `NO_MOVE` holds the final cost."""
-    most_spare: int
     counts_moves: bool
     """Every move costs 1, so tails need no pricing."""
     band_width: int
@@ -53,44 +55,44 @@ class Guide(NamedTuple):
 _known: dict[tuple[bytes, int], Guide] = {}
 
 
-def guide_for(costs: CostAutomaton, tail_length: int) -> Guide:
+def guide_for(costs: CostAutomaton, tables: SearchTables) -> Guide:
     """The guide for an automaton, from any start. It is worked out once, and kept."""
     digest = xxhash.xxh3_128()
     for table in (costs.next_state, costs.cost, costs.final_cost):
         digest.update(np.ascontiguousarray(table).data)
-    key = digest.digest(), tail_length
+    key = digest.digest(), tables.tails.length
     guide = _known.get(key)
     if guide is None:
         if len(_known) >= KEPT_GUIDES:
             _known.clear()
-        guide = _known[key] = _work_out(costs, tail_length)
+        guide = _known[key] = _work_out(costs, tables)
     return guide
 
 
-def _work_out(costs: CostAutomaton, tail_length: int) -> Guide:
+def _work_out(costs: CostAutomaton, tables: SearchTables) -> Guide:
     counts_moves = len(costs.cost) == 1 and bool(
         (costs.cost == 1).all() and (costs.next_state == 0).all() and costs.final_cost[0] == 0
     )
     charges = charges_for(costs, counts_moves)
     states = np.arange(len(charges.cost))
-    steps = np.zeros((len(states), MOVE_SLOTS), STEP)
-    steps["state"] = states[:, None]
-    steps["cost"][:, :NO_MOVE], steps["state"][:, :NO_MOVE] = charges.cost, charges.next_state
+    steps = np.repeat(states[:, None] << CHARGE_BITS, MOVE_SLOTS, axis=1).astype(np.uint32)
+    steps[:, :NO_MOVE] = charges.next_state << CHARGE_BITS | np.minimum(charges.cost, DEAREST)
     exact_steps = np.zeros((len(costs.cost), NO_MOVE + 1), STEP)
     exact_steps["cost"] = np.column_stack([costs.cost, costs.final_cost])
     exact_steps["state"][:, :NO_MOVE] = costs.next_state
-    finish_length = _finish_lengths(charges)
+    finish_length = np.tile(np.arange(DEEPEST + 1, dtype=np.uint8), (3, 1))
+    if not counts_moves:
+        finish_length = finish_lengths(charges, tables.filters.radius)
     return Guide(
         _choices(charges),
         steps,
         list_endings(charges),
         finish_length,
         exact_steps,
-        most_spare=finish_length.shape[1] - 1,
         counts_moves=counts_moves,
         band_width=1 if counts_moves else BAND_WIDTH,
         # Some frame counts a solution's last move as phase 2, so phase 1 need only be one move shorter than it.
-        least_tail_cost=tail_length + 1 if counts_moves else tail_length * UNITS_PER_NAT,
+        least_tail_cost=tables.tails.length + 1 if counts_moves else tables.tails.length * UNITS_PER_NAT,
         scale=charges.scale,
         start_state=charges.start_of,
         start_charge=charges.potential[charges.start_of] + charges.usual_closing - (0 if counts_moves else SLACK),
@@ -102,20 +104,7 @@ def _choices(charges: Charges) -> Array:
     order = np.argsort(cost, kind="stable")
     choices = np.zeros(cost.shape, CHOICE)
     choices["move"] = order
-    choices["cost"] = np.take_along_axis(cost, order, 1)
+    choices["cost"] = np.take_along_axis(cost, order, 1).clip(0, 0xFFFF)
     choices["state"] = np.take_along_axis(charges.next_state, order, 1)
-    choices["cheapest_next"] = cost.min(1)[choices["state"]]
+    choices["cheapest_next"] = cost.min(1).clip(0, 0xFF)[choices["state"]]
     return choices
-
-
-def _finish_lengths(charges: Charges) -> Array:
-    least = np.zeros((3, DEEPEST + 1))
-    for frame in range(3):
-        moves = np.argsort(cubies.conjugate_moves()[16 * frame])[list(PHASE_2_MOVES)]
-        cost = np.where(may_follow(charges.last_move[:, None], moves), charges.cost[:, moves], FORBIDDEN)
-        next_state, to_go = charges.next_state[:, moves], np.zeros(len(cost))
-        for length in range(1, DEEPEST + 1):
-            to_go = (cost + to_go[next_state]).min(1)
-            least[frame, length] = to_go.min()
-    spare = np.arange(int(least[least < FORBIDDEN].max()) + 1)
-    return np.array([np.searchsorted(row, spare, side="right") - 1 for row in least], np.uint8)

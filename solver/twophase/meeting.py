@@ -9,33 +9,12 @@ import numpy as np
 from solver.jit import prefetch
 from solver.twophase.filters import bits_of, fingerprint, word_of
 from solver.twophase.guide import Guide
-from solver.twophase.native import inner_kernel, load_word, merged_kernel, read_shared
+from solver.twophase.native import inner_kernel, load_word, read_shared
 from solver.twophase.phase2 import after_tail, finish, variant_of
+from solver.twophase.pricing import allowance, before_last_turn, finish_length, last_turn
 from solver.twophase.tables import SearchTables
 from solver.twophase.tails import ENTRY_BYTES, KEY_MASK, chunks_of
-from solver.twophase.workspace import BATCH, BEST, CANDIDATES, LOOKUPS, STOP, Job, Workspace
-
-
-@merged_kernel
-def allowance(guide: Guide, job: Job) -> int:
-    """In the guide's units, the most that a solution may cost and still be an improvement."""
-    return int((read_shared(job.shared, BEST) - 1) * guide.scale) + job.offset
-
-
-@merged_kernel
-def _tail_costs(tables: SearchTables, guide: Guide, state: int, symmetry: int, entry: int) -> tuple[int, int]:
-    """What a tail costs with its last turn clockwise, and anticlockwise."""
-    chunk_moves, meant = tables.tails.chunk_moves, tables.geometry.move_meant
-    head, middle, closer = chunks_of(entry)
-    cost = 0
-    for chunk, count in ((head, 3), (middle, 3), (closer, 2)):
-        for place in range(count):
-            step = guide.steps[state, meant[symmetry, chunk_moves[chunk, place]]]
-            cost += step["cost"]
-            state = step["state"]
-    last = chunk_moves[closer, 2]
-    clockwise, anticlockwise = meant[symmetry, last], meant[symmetry, last + 2]
-    return cost + guide.steps[state, clockwise]["cost"], cost + guide.steps[state, anticlockwise]["cost"]
+from solver.twophase.workspace import BATCH, CANDIDATES, LOOKUPS, STOP, Job, Workspace
 
 
 @inner_kernel
@@ -51,21 +30,21 @@ def _try_candidates(tables: SearchTables, guide: Guide, job: Job, work: Workspac
         length = np.int64(chunk_moves[head, 3] + chunk_moves[middle, 3] + chunk_moves[closer, 3])
         costs = (length, length)
         if not guide.counts_moves:
-            costs = _tail_costs(tables, guide, leaf["state"], leaf["symmetry"], entry)  # type: ignore[assignment]
+            cost, state = before_last_turn(tables, guide, leaf["state"], leaf["symmetry"], entry)
+            clockwise = last_turn(tables, guide, state, leaf["symmetry"], entry, 0)[0]
+            costs = (cost + clockwise, cost + last_turn(tables, guide, state, leaf["symmetry"], entry, 1)[0])
         left = most - leaf["cost"]
         in_reach = left >= min(costs)
         if not in_reach:
             continue
-        ending = guide.endings[leaf["ending"]]
-        limit = job.finish_limit[length + leaf["length"] + ending["length"]]
         cube = after_tail(tables, work, queued, entry)
-        for variant in range(4 if ending["length"] else 2):
+        for variant in range(4 if leaf["ending"] else 2):
             spare = left - costs[variant & 1]
-            depth = min(limit, guide.finish_length[leaf["symmetry"] >> 4, min(max(spare, 0), guide.most_spare)])
+            depth = finish_length(guide, leaf["symmetry"], spare)
             mark = fingerprint(variant_of(tables, guide, work, queued, entry, cube, variant))
             probe, word = work.probes[probes], word_of(filters, depth, mark)
             prefetch(filters.words, word)
-            probe["mark"], probe["word"], probe["depth"] = mark, word, depth
+            probe["mark"], probe["word"] = mark, word
             probe["candidate"], probe["variant"] = number, variant
             probes += spare >= 0
     for number in range(probes):

@@ -27,7 +27,7 @@ def optimal_stream(state: str, options: SearchOptions) -> Generator[tuple[Move, 
     for moves in stream(state, replace(options, seconds=SHARE_FOR_BOUND * options.seconds)):
         below = min(below, len(moves))
         yield moves
-    guide = guide_for(metric_automaton("htm"), search_tables().tails.length)
+    guide = guide_for(metric_automaton("htm"), search_tables())
     job = exhaustive(new_job(guide, cubies.from_state(state)[None], below=below))
     with closing(run(guide, job, options, deadline, needs_one=False)) as shorter:
         while True:

@@ -11,7 +11,7 @@ from solver.jit import prefetch
 from solver.twophase.coordinates import read_coordinates, reduced_index
 from solver.twophase.cubies import NO_MOVE
 from solver.twophase.guide import Guide
-from solver.twophase.meeting import allowance, look_up
+from solver.twophase.meeting import look_up
 from solver.twophase.native import (
     Cube,
     add_shared,
@@ -24,6 +24,7 @@ from solver.twophase.native import (
     read_shared,
     store_cube,
 )
+from solver.twophase.pricing import allowance
 from solver.twophase.tables import SearchTables
 from solver.twophase.workspace import BATCH, BEST, DEADLINE, ENOUGH, LONGEST_OPENING, NEXT_TASK, STOP, Job, Workspace
 
@@ -121,7 +122,9 @@ def _plant(
     opening = (NO_MOVE, 0, cost, origin["state"])
     _queue(tables, work, queued, root, cube, position, opening)
     _push(work, 0, cube, position, opening)
-    return int(cost + guide.choices[origin["state"], 0]["cost"] <= band[1]), queued + (cost > band[0])
+    # A cube's own position is tried in the first band whatever it has cost: it may be nearly solved.
+    is_new = band[0] < (cost if ending else 0)
+    return int(cost + guide.choices[origin["state"], 0]["cost"] <= band[1]), queued + is_new
 
 
 @merged_kernel
@@ -145,7 +148,7 @@ def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> Non
         queued = 0
         for cube in range(len(job.origins)):
             for ending in range(ending_count):
-                if job.origins[cube]["charge"] + guide.endings[ending]["cost"] > band[1]:
+                if job.origins[cube]["charge"] + guide.endings[ending]["cost"] > band[1] and (number or ending):
                     break
                 if ending % ENDINGS_PER_TASK == 0:
                     if task > claimed:

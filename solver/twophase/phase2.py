@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from solver.jit import prefetch
 from solver.twophase.cubies import NO_MOVE, PHASE_2_MOVES
-from solver.twophase.filters import may_be_within, places
-from solver.twophase.guide import Guide
+from solver.twophase.filters import bits_of, fingerprint, may_be_within, places, word_of
+from solver.twophase.guide import DEAREST, Guide
 from solver.twophase.native import (
     Cube,
     add_shared,
@@ -16,11 +17,14 @@ from solver.twophase.native import (
     read_shared,
     store_cube,
 )
+from solver.twophase.pricing import allowance, before_last_turn, finish_length, last_turn, step
 from solver.twophase.tables import SearchTables
 from solver.twophase.tails import chunks_of
-from solver.twophase.workspace import BEST, LOG_ROWS, LOGGED, STOP, Job, Workspace
+from solver.twophase.workspace import BEST, FINISH_STEPS, LOG_ROWS, LOGGED, LOOKUPS, STOP, Job, Workspace
 
 _CHOICES = np.array(PHASE_2_MOVES)
+LOOKUPS_PER_FINISH_STEP = 32
+"""Beyond the filters' radius a finish is searched blindly. This keeps that to about a quarter of the time."""
 
 
 @merged_kernel
@@ -65,7 +69,7 @@ def _spell(tables: SearchTables, guide: Guide, work: Workspace, probed: int, fin
         moves[length] = meant[leaf["symmetry"], move]
         length += move < NO_MOVE
     for place in range(finish_length):
-        moves[length] = meant[leaf["symmetry"], _CHOICES[work.finish_choices[place]]]
+        moves[length] = meant[leaf["symmetry"], work.finish_moves[1 + place]]
         length += 1
     for place in range(ending["length"]):
         moves[length] = ending["moves"][place] + (place == 0) * (probe["variant"] & 2)
@@ -92,33 +96,55 @@ def _offer(guide: Guide, job: Job, work: Workspace, start: int, length: int) -> 
         add_shared(work.counts, LOGGED, 1)
 
 
+@merged_kernel
+def _branch(tables: SearchTables, guide: Guide, work: Workspace, top: int, symmetry: int, spare: int, left: int) -> int:
+    """Replaces the step at `top` by those after it that pass their filters, and returns the new top."""
+    steps, filters = work.finish_steps, tables.filters
+    parent, cube = steps[top], load_cube(steps, top)
+    length, charged, state, face = parent["length"] + 1, parent["cost"], parent["state"], parent["move"] // 3
+    count = top
+    for move in _CHOICES:
+        charge, after = step(guide, state, tables.geometry.move_meant[symmetry, move])
+        if face == move // 3 or face == move // 3 + 3 or charge > spare or charge == DEAREST:
+            continue
+        reached = permute(cube, load_cube(tables.geometry.moves, move))
+        store_cube(steps, count, reached)
+        child, mark = steps[count], fingerprint(reached)
+        child["length"], child["cost"], child["state"], child["move"] = length, charged + charge, after, move
+        worth_it = finish_length(guide, symmetry, spare - charge)
+        word = word_of(filters, min(left - 1, worth_it if guide.counts_moves else max(worth_it, filters.radius)), mark)
+        child["mark"], child["word"] = mark, word
+        prefetch(filters.words, word)
+        count += 1
+    for number in range(top, count):
+        if bits_of(steps[number]["mark"]) & ~filters.words[steps[number]["word"]] == 0:
+            steps[top] = steps[number]
+            top += 1
+    return top
+
+
 @inner_kernel
 def finish(tables: SearchTables, guide: Guide, job: Job, work: Workspace, probed: int) -> None:
     """A depth-first search that the filters keep on the way."""
-    probe, moves, choices = work.probes[probed], tables.geometry.moves, work.finish_choices
-    entry, queued = work.candidates[probe["candidate"]]["entry"], work.candidates[probe["candidate"]]["leaf"]
-    cube = variant_of(tables, guide, work, queued, entry, after_tail(tables, work, queued, entry), probe["variant"])
-    solved, limit, length = places(load_cube(moves, NO_MOVE)), np.int64(probe["depth"]), 0
-    while not read_shared(job.shared, STOP):
-        store_cube(work.finish_cubes, length, cube)
-        choices[length] = -1
-        if places(cube) == solved:
-            _offer(guide, job, work, work.leaves[queued]["start"], _spell(tables, guide, work, probed, length))
-            choices[length] = len(_CHOICES)
-            if guide.counts_moves:
-                limit = np.int64(length - 1)
-        while True:
-            choices[length] += 1
-            if choices[length] >= len(_CHOICES) or length >= limit:
-                length -= 1
-                if length < 0:
-                    return
-                continue
-            move = _CHOICES[choices[length]]
-            faces_apart = _CHOICES[choices[length - 1]] // 3 - move // 3 if length else 1
-            if faces_apart == 0 or faces_apart == 3:
-                continue
-            cube = permute(load_cube(work.finish_cubes, length), load_cube(moves, move))
-            if may_be_within(tables.filters, limit - length - 1, cube):
-                length += 1
-                break
+    variant, candidate = work.probes[probed]["variant"], work.candidates[work.probes[probed]["candidate"]]
+    entry, queued, steps = candidate["entry"], candidate["leaf"], work.finish_steps
+    leaf, symmetry = work.leaves[queued], work.leaves[queued]["symmetry"]
+    tail_cost, state = before_last_turn(tables, guide, leaf["state"], symmetry, entry)
+    last_cost, state = last_turn(tables, guide, state, symmetry, entry, variant)
+    cost = leaf["cost"] + tail_cost + last_cost
+    longest = min(job.longest_finish, finish_length(guide, symmetry, allowance(guide, job) - cost))
+    if work.counts[FINISH_STEPS] > job.free_finish_steps + work.counts[LOOKUPS] // LOOKUPS_PER_FINISH_STEP:
+        longest = min(longest, tables.filters.radius)
+    cube = variant_of(tables, guide, work, queued, entry, after_tail(tables, work, queued, entry), variant)
+    store_cube(steps, 0, cube)
+    steps[0]["length"], steps[0]["cost"], steps[0]["state"], steps[0]["move"] = 0, cost, state, NO_MOVE
+    top = int(may_be_within(tables.filters, longest, cube) and tail_cost < DEAREST and last_cost < DEAREST)
+    while top > 0 and not read_shared(job.shared, STOP):
+        top -= 1
+        length, spare = np.int64(steps[top]["length"]), allowance(guide, job) - steps[top]["cost"]
+        work.finish_moves[length] = steps[top]["move"]
+        if places(load_cube(steps, top)) == places(load_cube(tables.geometry.moves, NO_MOVE)):
+            _offer(guide, job, work, leaf["start"], _spell(tables, guide, work, probed, length))
+        elif length < longest:
+            work.counts[FINISH_STEPS] += 1
+            top = _branch(tables, guide, work, top, symmetry, spare, longest - length)

@@ -26,7 +26,6 @@ from solver.twophase.workspace import (
     ENOUGH,
     LOG_ROWS,
     LOGGED,
-    LONGEST_SOLUTION,
     ORIGIN,
     SHARED_WORDS,
     STOP,
@@ -40,6 +39,9 @@ POLL_SECONDS = 0.004
 """How long a solution, or a cancellation, may go unnoticed."""
 WINDING_UP_SECONDS = 0.0003
 """Kept back from the budget, for ending the threads and handing over the answer."""
+BLIND_FINISH_MOVES = 3
+"""How far beyond the filters' radius a finish may go. Each such move costs seven times more."""
+FREE_FINISH_STEPS = 500
 
 
 class Found(NamedTuple):
@@ -50,7 +52,7 @@ class Found(NamedTuple):
 
 @cache
 def _load_kernel() -> None:
-    guide = guide_for(metric_automaton("htm"), search_tables().tails.length)
+    guide = guide_for(metric_automaton("htm"), search_tables())
     search(search_tables(), guide, new_job(guide, cubies.SOLVED[None], below=0), new_workspace())
 
 
@@ -58,13 +60,7 @@ def prepare(costs: CostAutomaton | None = None) -> None:
     """Loads or builds the tables and the compiled search, and works out how `costs` will steer it."""
     _load_kernel()
     if costs is not None:
-        guide_for(costs, search_tables().tails.length)
-
-
-@cache
-def _finish_limits(radius: int) -> Array:
-    """Past the filters' radius each move of a finish costs seven times more, which only a short phase 1 is worth."""
-    return radius + np.maximum(0, (9 - np.arange(LONGEST_SOLUTION)) // 2)
+        guide_for(costs, search_tables())
 
 
 def new_job(guide: Guide, cubes: Cubes, spent: ArrayLike = 0, states: ArrayLike = 0, below: int = UNBOUNDED) -> Job:
@@ -75,13 +71,15 @@ def new_job(guide: Guide, cubes: Cubes, spent: ArrayLike = 0, states: ArrayLike 
     origins["charge"], origins["state"] = charges - charges.min(), guide.start_state[origins["exact_state"]]
     shared = np.zeros(SHARED_WORDS, np.int64)
     shared[BEST] = below
-    limits = _finish_limits(search_tables().filters.radius)
-    return Job(starts, origins, -int(charges.min()), limits, shared, frames=3, both_ways=True)
+    longest_finish = search_tables().filters.radius + BLIND_FINISH_MOVES
+    return Job(
+        starts, origins, -int(charges.min()), longest_finish, FREE_FINISH_STEPS, shared, frames=3, both_ways=True
+    )
 
 
 def exhaustive(job: Job) -> Job:
     """The job that misses no shorter solution, with no other work than that."""
-    return job._replace(finish_limit=np.full_like(job.finish_limit, DEEPEST), both_ways=False)
+    return job._replace(longest_finish=DEEPEST, free_finish_steps=UNBOUNDED, both_ways=False)
 
 
 def read_log(work: Workspace, first: int, last: int) -> list[Found]:
@@ -131,7 +129,7 @@ def _improvements(
 ) -> Generator[tuple[int, tuple[Move, ...]], None, None]:
     costs = automaton_for(options)
     prepare()
-    guide = guide_for(costs, search_tables().tails.length)
+    guide = guide_for(costs, search_tables())
     deadline = deadline_after(options.seconds - WINDING_UP_SECONDS)
     best = UNBOUNDED if bound is None else int(bound)
     job = new_job(guide, cubes, spent, costs.start if states is None or options.costs is None else states, best)

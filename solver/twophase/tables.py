@@ -26,7 +26,7 @@ class Size(NamedTuple):
 
 
 DEFAULT = Size("twophase", tail_length=8, group_bits=5, radius=9)
-FULL = Size("twophase-full", tail_length=9, group_bits=3, radius=10)
+FULL = Size("twophase-full", tail_length=9, group_bits=3, radius=9)
 FULL_MEMORY_BYTES = 3e9
 
 

@@ -35,7 +35,8 @@ LEAF = _record(
 )
 ORIGIN = _record(24, spent="i8", exact_state="i4", charge="i4", state="u4")
 CANDIDATE = _record(16, entry="i8", leaf="u4")
-PROBE = _record(16, mark="u8", word="u4", candidate="u2", variant="u1", depth="u1")
+PROBE = _record(16, mark="u8", word="u4", candidate="u2", variant="u1")
+FINISH_STEP = _record(64, cube="32u1", mark="u8", word="u4", cost="i4", state="u4", length="u1", move="u1")
 SOLUTION = _record(64, cost="i8", cube="u4", length="u1", moves=f"{LONGEST_SOLUTION}u1")
 
 
@@ -46,8 +47,9 @@ class Job(NamedTuple):
     """By cube: what it has cost already, and the state that it starts in. The cheapest total wins."""
     offset: int
     """What to add to a scaled cost to compare it with the guide's charges."""
-    finish_limit: Array
-    """By the number of all other moves: the longest finish to look for."""
+    longest_finish: int
+    free_finish_steps: int
+    """How much a thread may search beyond the filters' radius before it has to earn more by phase-1 work."""
     shared: Array
     frames: int
     both_ways: bool
@@ -60,15 +62,15 @@ class Workspace(NamedTuple):
     hits: Array
     candidates: Array
     probes: Array
-    finish_cubes: Cubes
-    finish_choices: Array
+    finish_steps: Array
+    finish_moves: Array
     moves: Array
     log: Array
     """A ring of the improvements that this thread found."""
     counts: Array
 
 
-LOGGED, LOOKUPS, CANDIDATES = range(3)
+LOGGED, LOOKUPS, CANDIDATES, FINISH_STEPS = range(4)
 """Places in `Workspace.counts`."""
 
 
@@ -79,8 +81,8 @@ def new_workspace() -> Workspace:
         hits=np.zeros(BATCH + 32, np.uint32),
         candidates=np.zeros(BATCH, CANDIDATE),
         probes=np.zeros(4 * BATCH + 1, PROBE),
-        finish_cubes=np.zeros((DEEPEST + 1, 32), np.uint8),
-        finish_choices=np.zeros(DEEPEST + 1, np.int64),
+        finish_steps=np.zeros(10 * (DEEPEST + 1), FINISH_STEP),
+        finish_moves=np.zeros(DEEPEST + 1, np.uint8),
         moves=np.zeros(LONGEST_SOLUTION, np.uint8),
         log=np.zeros(LOG_ROWS, SOLUTION),
         counts=np.zeros(16, np.int64),

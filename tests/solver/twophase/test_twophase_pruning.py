@@ -1,0 +1,100 @@
+"""The tables never claim that a cube is farther than it is, and list nothing false."""
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from solver.cube import simplify
+from solver.twophase import cubies, tables
+from solver.twophase.coordinates import coordinates_of, read_coordinates, reduced_index
+from solver.twophase.cubies import MOVES, NO_MOVE, PHASE_2_MOVES
+from solver.twophase.filters import may_be_within
+from solver.twophase.native import compose, load_cube, store_cube
+from solver.twophase.tails import CLOSER_SHIFT, ENTRY_BYTES, HEAD_SHIFT, KEY_MASK, MIDDLE_SHIFT
+
+
+@pytest.fixture(scope="module")
+def default():
+    return tables.load(tables.DEFAULT)
+
+
+@numba.njit
+def passing(filters, depth, cubes):
+    count = 0
+    for row in range(len(cubes)):
+        count += may_be_within(filters, depth, load_cube(cubes, row))
+    return count
+
+
+@numba.njit
+def locate(coordinates, cubes):
+    twist, flip, slice_ = read_coordinates(coordinates, load_cube(cubes, 0))
+    return reduced_index(coordinates, twist, flip, slice_)
+
+
+@numba.njit
+def multiply_into(firsts, seconds):
+    for row in range(len(firsts)):
+        store_cube(firsts, row, compose(load_cube(firsts, row), load_cube(seconds, row)))
+
+
+def random_cubes(moves, length, count, seed=0):
+    return cubies.sequence_cubes(np.random.default_rng(seed).choice(moves, (count, length)))
+
+
+def listed_tails(default, cube):
+    """The tails of a cube's position as real moves, with the last turn in both directions."""
+    index, symmetry = locate(default.coordinates, cube[None])
+    tails, found = default.tails, set()
+    group, key = divmod(index, 1 << tails.group_bits)
+    first, last = tails.directory[group : group + 2] & 0xFFFFFFFF
+    data = np.pad(tails.entries[first * ENTRY_BYTES : last * ENTRY_BYTES].reshape(-1, ENTRY_BYTES), ((0, 0), (0, 3)))
+    entries = data.view(np.int64)[:, 0]
+    entries = entries[entries & KEY_MASK == key]
+    assert bool(len(entries)) == bool(tails.directory[group] >> (32 + key) & 1)
+    chunks = [entries >> shift & 4095 for shift in (HEAD_SHIFT, MIDDLE_SHIFT, CLOSER_SHIFT)]
+    moves = np.hstack([tails.chunk_moves[chunk, :3] for chunk in chunks])
+    for direction in (0, 2):
+        moves[:, -1] += direction
+        found |= {tuple(row[row < NO_MOVE].tolist()) for row in default.geometry.move_meant[symmetry, moves]}
+    return found
+
+
+def test_the_vector_product_is_the_plain_product():
+    firsts, seconds = random_cubes(NO_MOVE, 25, 500, seed=1), random_cubes(NO_MOVE, 25, 500, seed=2)
+    expected = cubies.multiply(firsts, seconds)
+    multiply_into(firsts, seconds)
+    assert (firsts == expected).all()
+
+
+@pytest.mark.parametrize("depth", range(12))
+def test_a_filter_passes_every_cube_within_its_depth(default, depth):
+    walks = np.random.default_rng(depth).choice(PHASE_2_MOVES, (20000, depth))
+    for length in {depth, depth // 2}:
+        assert passing(default.filters, depth, cubies.sequence_cubes(walks[:, :length])) == len(walks)
+
+
+def test_filters_stop_nearly_all_other_cubes(default):
+    far = random_cubes(PHASE_2_MOVES, 80, 4000)
+    for depth in range(default.filters.radius + 1):
+        assert passing(default.filters, depth, far) < 0.04 * len(far)
+
+
+@settings(max_examples=150)
+@given(st.permutations(range(6)), st.lists(st.tuples(st.integers(0, 5), st.integers(0, 2)), min_size=7, max_size=7))
+def test_every_way_into_the_subgroup_is_listed_and_every_listed_way_leads_there(default, faces, turns):
+    last = next(face for face in faces if face % 3)
+    sequence = [MOVES.index(move) for move in simplify(MOVES[3 * face + turn] for face, turn in turns)]
+    while sequence and sequence[-1] // 3 % 3 == last % 3:
+        sequence.pop()
+    sequence.append(3 * last + 2 * (faces[0] % 2))
+    cube = cubies.inverse(cubies.sequence_cubes(np.array([sequence]))[0])
+    if len(sequence) < 6:
+        return  # positions this near have up to a million tails; short scrambles test them
+    listed = listed_tails(default, cube)
+    effects = cubies.sequence_cubes(np.array([(*tail, *[NO_MOVE] * (8 - len(tail))) for tail in listed]))
+    assert not np.any(coordinates_of(cubies.multiply(cube, effects)))
+    assert (effects == cubies.inverse(cube)).all(axis=1).any()
+    assert min(map(len, listed)) <= len(sequence)
