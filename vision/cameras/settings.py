@@ -61,6 +61,8 @@ class CameraSettings(BaseModel):
             url = urlsplit(source.strip())
             if url.scheme not in _URL_SCHEMES or not url.hostname or url.port == 0:
                 raise ValueError("a camera's URL must start with http://, https:// or rtsp:// and name a host")
+            if not all(0 < len(label) < 64 for label in url.hostname.removesuffix(".").split(".")):
+                raise ValueError(f"{url.hostname!r} is not a host's name or address")
             return url._replace(path=quote(url.path, _URL_SAFE), query=quote(url.query, _URL_SAFE)).geturl()
         if (type(source) is int and source >= 0) or (isinstance(source, str) and source.strip()):
             return source

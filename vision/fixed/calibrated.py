@@ -123,7 +123,9 @@ class CalibratedReader:
             misfit = float(np.sqrt(np.median(squares[own]) / _USUAL_SQUARE))
             cost = routine.gather @ (tail_cost(squares / max(misfit, _LEAST_MISFIT) ** 2) + routine.volume)
             best = self._best(cost, lettering)
-            if best.cube.margin >= _CLEAR_MARGIN or np.array_equal(best.paints, paints):
+            overruled = cost[np.arange(len(cost)), best.paints] - cost.min(axis=1) > _CLEAR_MARGIN / 2
+            clear = best.cube.margin >= _CLEAR_MARGIN and overruled[seen.facelet].sum() <= 1
+            if clear or np.array_equal(best.paints, paints):
                 break
             paints = best.paints
         return CalibratedFit(best, cost, gains, misfit, float(np.abs(solution.effects / routine.prior_spread).max()))

@@ -43,9 +43,9 @@ class Calibration:
 
     @cached_property
     def colour_names(self) -> dict[str, str]:
-        """Each letter's usual name. White is the palest paint, and the others go by their hue under white's light."""
+        """Each letter's usual name. White has no dark channel, and the others go by their hue in white's light."""
         paints = self.appearance.paints
-        white = int((np.ptp(paints, axis=1) / paints.max(axis=1)).argmin())
+        white = int(paints.min(axis=1).argmax())
         turns = np.angle(chroma_of(paints / paints[white])[:, None] * chroma_of(USUAL_RGB).conj())
         others = [paint for paint in range(6) if paint != white]
         names = min(permutations(range(1, 6)), key=lambda names: (turns[others, names] ** 2).sum())

@@ -137,7 +137,7 @@ class CentreCheck:
 
 def _votes(rgb: Floats, paints: Floats) -> Indices:
     """The paint that each pixel clearly shows, or 6. It goes by hue: a matt cap is more vivid than a shiny sticker."""
-    white = (np.ptp(paints, axis=1) / (paints.max(axis=1) + 1)).argmin()
+    white = paints.min(axis=1).argmax()
     both = (np.vstack([paints, rgb]) + 4) / (paints[white] + 4)
     totals = both.sum(axis=1)
     chroma = chroma_of(both) / totals

@@ -18,6 +18,7 @@ from vision.fixed.sampling import Position
 FORMAT_VERSION = 1
 _LARGEST_FILE_BYTES = 16 * 2**20
 _MOST_POSITIONS = 500
+_MOST_CAMERAS = 16
 
 _Level = Annotated[float, Field(ge=0, le=255)]
 _Coordinate = Annotated[int, Field(ge=0, le=8192)]
@@ -88,6 +89,8 @@ def _from_stored(stored: _StoredCalibration) -> Calibration:
     facelets = {facelet_name(stored.size, facelet): facelet for facelet in range(6 * stored.size**2)}
     if any(each.sticker not in facelets for each in stored.positions):
         raise ValueError("it names a sticker that the cube does not have")
+    if len({each.camera for each in stored.positions}) > _MOST_CAMERAS:
+        raise ValueError(f"it has more than {_MOST_CAMERAS} cameras")
     positions = tuple(Position(each.camera, facelets[each.sticker], *each.pixel) for each in stored.positions)
     rows = [
         (example, number, FACES.index(letter), *rgb)

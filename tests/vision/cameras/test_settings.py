@@ -79,6 +79,7 @@ def test_a_mirror_image_must_be_declared():
         ({"view": {**FACE_VIEW, "UBL": [float("nan"), 0]}}, "finite"),
         ({"adjust": {"X1": []}}, "not a sticker"),
         ({"source": "ftp://camera/1"}, "must start with http"),
+        ({"source": "http://192.168..4/stream"}, "not a host"),
         ({"source": True}, "camera's number"),
         ({"exposure": "manual"}, "'hold'"),
     ],
