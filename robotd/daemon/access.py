@@ -57,7 +57,7 @@ class Access:
     def refusal(self, path: str, headers: Headers) -> Refusal | None:
         host = headers.get("host", "").lower()
         if not self._is_own_host(host):
-            return Refusal(403, "The daemon does not answer to this host name. Add it to ROBOTD_ALLOWED_HOSTS.")
+            return Refusal(403, "Unknown host name. Use the IP address, or set a token and ROBOTD_ALLOWED_HOSTS.")
         is_api = path.startswith("/api/")
         # Browsers send no Origin when another site only embeds an address, but do say where the request came from.
         embedded = is_api and headers.get("sec-fetch-site") in ("cross-site", "same-site")

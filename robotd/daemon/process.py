@@ -26,6 +26,7 @@ from solver.errors import InputError
 
 JOB_KEYS: dict[str, JobKind] = {"\n": "solve", "\r": "solve", "s": "scramble", "c": "scan", "h": "home", "l": "load"}
 KEYS_HELP = "keys: Enter solves, Space stops, S scrambles, C scans, H homes, L loads, Q quits"
+EXIT_SECONDS = 1.0
 THREAD_SWITCH_SECONDS = 0.001
 
 log = logging.getLogger("robotd")
@@ -65,13 +66,14 @@ def serve(
             while not ending:
                 time.sleep(0.02)
         finally:
-            at_rest = supervisor.close()
-        log.info("ending (%s)", ending[0])
-        if at_rest:
+            supervisor.close()
             robot.close()
-    if not at_rest:
-        # Building tables cannot be interrupted. They are written atomically, so leaving now loses only the work.
-        os._exit(0)
+        log.info("ending (%s)", ending[0])
+    if any(thread.name in ("supervisor", "search") for thread in threading.enumerate()):
+        # Python would wait for a table that is being built. It is written atomically, so only the work is lost.
+        deadline = threading.Timer(EXIT_SECONDS, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
 
 
 def open_listener(address: Address) -> socket.socket:

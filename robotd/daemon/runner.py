@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from robot.cycle import Event, Outcome, Robot
 from robotd.daemon.events import EventHub
@@ -58,15 +59,22 @@ class Runner:
     def drop(self, tickets: list[Ticket], reason: str) -> None:
         for ticket in tickets:
             self._close(ticket.job, JobResult(status="stopped", error=reason))
+            self.publish(ticket.job)
+
+    def publish(self, job: int) -> None:
+        with _recording(job):
+            self._events.publish({"type": "job", "job": self._history.job(job)})
 
     def run(self, ticket: Ticket) -> JobResult:
-        """Never raises: the daemon outlives any one job."""
+        """The daemon outlives any one job, so a failure is in the result."""
         try:
             if ticket.request.kind != "cycles":
                 return self._run_one(ticket, Progress(ticket.job, ticket.request.kind))
             result = self._run_cycles(ticket)
         except HistoryError as error:
             result = JobResult(status="failed", error=str(error))
+        except Exception as error:
+            result = self._after_bug(ticket.job, error)
         finally:
             self._tracker = None
         self._close(ticket.job, result)
@@ -74,12 +82,12 @@ class Runner:
 
     def _run_cycles(self, ticket: Ticket) -> JobResult:
         started, count = time.monotonic(), ticket.request.count or 1
-        with self._recording(ticket.job):
-            self._history.start(ticket.job)
+        self._begin(ticket.job)
         for cycle in range(1, count + 1):
             for request in ticket.request.one_cycle():
                 part = Ticket(self.register(request, "daemon", ticket.job), request, cancel=ticket.cancel)
                 result = self._run_one(part, Progress(part.job, request.kind, cycle, count))
+                self.publish(part.job)
                 if result.status != "done":
                     error = f"In cycle {cycle} of {count}: {result.error}"
                     return replace(result, error=error, seconds=time.monotonic() - started)
@@ -91,23 +99,24 @@ class Runner:
             self.state = from_state(ticket.request.state, self._robot.machine.size).state
             self.colours = self.doubt.colours if self.doubt else self.colours
         self._tracker, self.doubt, self._planned_colours = tracker, None, None
-        with self._recording(job):
-            self._history.start(job)
+        self._begin(job)
         try:
-            outcome = self._robot.run(
-                ticket.request.as_job(), lambda event: self._follow(tracker, event), ticket.cancel
-            )
+            outcome = self._robot.run(ticket.request.as_job(), partial(self._follow, tracker), ticket.cancel)
         except Exception as error:
-            self._robot.stop()
-            log.exception("job %d: robotd has a bug; please report this", job)
-            outcome = Outcome(ticket.request.as_job().kind, "failed", error=f"Internal error: {error!r}")
+            self._close(job, result := self._after_bug(job, error))
+            return result
         self.state, self.doubt = self._robot.state, self._doubt_in(ticket, outcome)
-        with self._recording(job):
+        with _recording(job):
             store_outcome(self._history, job, outcome, self._planned_colours)
             self.last_job = self._history.job(job)
         _log_end(job, outcome.status, outcome.seconds, outcome.error)
         self._on_outcome(job, replace(outcome, pictures={}))
         return JobResult(status=outcome.status, error=outcome.error, solved=outcome.solved)
+
+    def _after_bug(self, job: int, error: Exception) -> JobResult:
+        self._robot.stop()
+        log.error("job %d: robotd has a bug; please report this", job, exc_info=error)
+        return JobResult(status="failed", error=f"Internal error: {error!r}")
 
     def _follow(self, tracker: Tracker, event: Event) -> None:
         tracker.follow(event)
@@ -136,18 +145,23 @@ class Runner:
         return Doubt(ticket.job, request, reading.state, colours, reading.doubtful, reading.problem)
 
     def _close(self, job: int, result: JobResult) -> None:
-        with self._recording(job):
+        with _recording(job):
             self._history.finish(job, result)
         _log_end(job, result.status, result.seconds, result.error)
 
-    @contextmanager
-    def _recording(self, job: int) -> Iterator[None]:
-        """Tells clients of a change to a job. A full disk costs the record, not the job that is under way."""
-        try:
-            yield
-            self._events.publish({"type": "job", "job": self._history.job(job)})
-        except HistoryError as error:
-            log.error("job %d: not recorded: %s", job, error)
+    def _begin(self, job: int) -> None:
+        with _recording(job):
+            self._history.start(job)
+        self.publish(job)
+
+
+@contextmanager
+def _recording(job: int) -> Iterator[None]:
+    """A full disk costs the record, not the job that is under way."""
+    try:
+        yield
+    except HistoryError as error:
+        log.error("job %d: not recorded: %s", job, error)
 
 
 def _log_end(job: int, status: str, seconds: float | None, error: str | None) -> None:

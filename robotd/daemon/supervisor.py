@@ -1,5 +1,6 @@
 """The thread that looks after the robot: it brings it up, reconnects it, and runs its jobs one by one."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Mapping
@@ -47,14 +48,13 @@ class Supervisor:
     def start(self) -> None:
         self._worker.start()
 
-    def close(self) -> bool:
-        """Halts the machine, and lets the running job record that. False if the worker is still building tables."""
+    def close(self) -> None:
+        """Halts the machine, and lets the running job record that."""
         self._closing.set()
         if self._turnstile.busy:
             self.stop("shutdown")
         self._worker.join(SHUTDOWN_SECONDS if self._prepared else RETRY_SECONDS)
         self.events.close()
-        return not self._worker.is_alive()
 
     def status(self) -> Status:
         runner, machine = self._runner, self.robot.machine
@@ -133,6 +133,8 @@ class Supervisor:
                 self.robot.reconfigure(update_config(path, changes))
                 log.info("saved %s in %s", ", ".join(".".join(key) for key in changes), path)
                 self._runner.note_machine()
+                if self.robot.state is None:
+                    self._runner.state = None
                 self._prepared = False
                 self._bring_up()
             self.events.publish({"type": "config"})
@@ -164,6 +166,8 @@ class Supervisor:
             if not self._prepared:
                 self.robot.prepare()
                 self._prepared = True
+                if not gc.get_freeze_count():
+                    gc.freeze()  # or each full collection would walk all of Numba, with every thread held up
             trouble = "disconnected"
             if not self.robot.connected and not self._closing.is_set():
                 if self._absence is None:
@@ -189,14 +193,14 @@ class Supervisor:
 
     def _run(self, ticket: Ticket) -> None:
         result = self._runner.run(ticket)
-        if result.status != "done":
-            # Later jobs counted on this one.
-            self._runner.drop(self._turnstile.clear(), f"Job {ticket.job} before it did not finish.")
         if result.status == "failed" and not self._runner.doubt:
             self._at_rest = ("fault", f"Job {ticket.job} failed: {result.error}")
-        elif ticket.cancel.is_set() and result.status != "failed":
+        elif result.status == "stopped" or ticket.cancel.is_set():
             self._at_rest = STOPPED
         else:
             self._at_rest = ("idle", None)
-        self._turnstile.release()
+        dropped = self._turnstile.release(finished=result.status == "done")
+        # Only now, because a client may answer the news with another job.
+        self._runner.publish(ticket.job)
+        self._runner.drop(dropped, f"Job {ticket.job} before it did not finish.")
         self._announce()

@@ -35,6 +35,7 @@ class Turnstile:
         self._changed = threading.Condition()
         self._waiting: deque[Ticket] = deque()
         self._chore = False
+        self._active_cleared = False
         self.active: Ticket | None = None
         self.clearances = 0
         """Counts the times that the queue was cleared."""
@@ -61,12 +62,14 @@ class Turnstile:
     def take(self, timeout_seconds: float) -> Ticket | None:
         with self._changed:
             if self._changed.wait_for(lambda: self._waiting and not self._chore, timeout_seconds):
-                self.active = self._waiting.popleft()
+                self.active, self._active_cleared = self._waiting.popleft(), False
             return self.active
 
-    def release(self) -> None:
+    def release(self, *, finished: bool) -> list[Ticket]:
+        """Frees the machine. Jobs that counted on an unfinished one are handed back; those sent after a stop stay."""
         with self._changed:
             self.active = None
+            return [] if finished or self._active_cleared else self.clear()
 
     def clear(self) -> list[Ticket]:
         """Cancels the active job, and hands back those that will now never run."""
@@ -74,6 +77,7 @@ class Turnstile:
             self.clearances += 1
             if self.active:
                 self.active.cancel.set()
+                self._active_cleared = True
             dropped = list(self._waiting)
             self._waiting.clear()
             return dropped

@@ -42,6 +42,7 @@ CREATE TABLE jobs (
     calibration TEXT NOT NULL DEFAULT 'null'
 );
 CREATE INDEX unfinished_jobs ON jobs (owner) WHERE owner IS NOT NULL;
+CREATE INDEX solves ON jobs (machine_id, status, solved, move_count, seconds, kind) WHERE kind = 'solve';
 CREATE TABLE pictures (
     job INTEGER NOT NULL REFERENCES jobs,
     name TEXT NOT NULL,

@@ -135,7 +135,8 @@ class History:
             f"SELECT count(*) FROM {_JOBS} WHERE name = ? AND kind = 'solve' AND status IN ('failed', 'stopped')",
             [machine],
         )[0][0]
-        recent = self._records(f"{_REAL_SOLVES} ORDER BY jobs.id DESC LIMIT ?", [machine, RECENT_SOLVES])
+        latest = f"SELECT jobs.id FROM {_JOBS} WHERE {_REAL_SOLVES} ORDER BY jobs.id DESC LIMIT {RECENT_SOLVES}"
+        recent = self._records(f"jobs.id IN ({latest}) ORDER BY jobs.id DESC", [machine])
         stages = dict.fromkeys(stage for job in recent for stage in job.stage_seconds)
         last_five = sorted(job.seconds or 0.0 for job in recent[:5])
         return Statistics(

@@ -79,7 +79,7 @@ export function clockText(seconds) {
 
 export function durationText(seconds) {
   if (seconds == null) return "–";
-  if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
+  if (seconds < 0.1995) return `${Math.round(seconds * 1000)} ms`;
   return seconds < 59.995 ? `${clockText(seconds)} s` : clockText(seconds);
 }
 

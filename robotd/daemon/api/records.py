@@ -33,14 +33,16 @@ class Replayed:
 def routes(supervisor: Supervisor) -> APIRouter:
     router, history = APIRouter(tags=["history"]), supervisor.history
 
-    @router.get("/jobs")
+    @router.get("/jobs", response_model=list[JobRecord])
     def list_jobs(
         limit: Annotated[int, Query(ge=1, le=500)] = 50,
         before: Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Only jobs with a lower id")] = None,
         kind: Annotated[str | None, Query(max_length=40)] = None,
-    ) -> list[JobRecord]:
+    ) -> Response:
         """Newest first."""
-        return history.latest(limit, before=before or LARGEST_ID, kind=kind)
+        jobs = history.latest(limit, before=before or LARGEST_ID, kind=kind)
+        # Written a job at a time: one call for the whole list would hold up every thread, a stop's among them.
+        return Response("".join(json_lines(jobs)), media_type="application/json")
 
     @router.get("/jobs/{job}")
     def read_job(job: int) -> JobRecord:

@@ -23,6 +23,7 @@ export function drawCube(context, width, height, { state, scheme, orbit, twist }
   };
   const facesEye = (point, normal) => dot(addScaled(eye, point, -1), normal) > 0;
 
+  context.imageSmoothingQuality = "medium";
   context.clearRect(0, 0, width, height);
   drawShadow(context, width / 2, height * 0.47 + scale * size * 1.5, scale * size * 1.6);
 

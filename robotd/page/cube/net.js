@@ -29,6 +29,7 @@ export class Net {
       const paint = paintOf(state[index], scheme);
       const doubt = marked.includes(index) ? ", doubtful" : "";
       coat(cell, paint);
+      if (doubt) cell.append("?");
       cell.disabled = !editable;
       cell.classList.toggle("doubtful", Boolean(doubt));
       cell.setAttribute("aria-label", `${FACES[Math.floor(index / area)]}${(index % area) + 1}: ${paint.name}${doubt}`);

@@ -21,7 +21,7 @@ async function correct(state) {
   if (state !== draft) return;
   byId("doubt-solve").disabled = Boolean(problem);
   byId("doubt-verdict").className = `banner ${problem ? "bad" : "good"}`;
-  say(byId("doubt-verdict"), problem ?? "A cube can look like this. Compare the ringed stickers with the real one.");
+  say(byId("doubt-verdict"), problem ?? "This is a possible cube.");
 }
 
 function leaveIfSettled() {

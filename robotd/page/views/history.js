@@ -37,8 +37,9 @@ function showFigures(statistics) {
 
 function showLegend(list, stageSeconds) {
   const total = Object.values(stageSeconds).reduce((sum, seconds) => sum + seconds, 0);
+  const noticeable = Object.keys(STAGES).map((stage) => [stage, stageSeconds[stage]]).filter(([, seconds]) => seconds >= total / 200);
   list.replaceChildren(
-    ...Object.entries(stageSeconds).map(([stage, seconds]) =>
+    ...noticeable.map(([stage, seconds]) =>
       element("li", { style: fillOf(stage) }, capitalised(stage), element("b", {}, durationText(seconds)), ` ${Math.round((100 * seconds) / total)}%`),
     ),
   );
@@ -73,13 +74,14 @@ function showChart({ recent, mean_stage_seconds: means }) {
   byId("history-chart").replaceChildren(...gridlines, ...bars);
 }
 
+const pillOf = (job) => element("span", { class: `pill ${outcomeOf(job).tone}` }, outcomeOf(job).word);
+
 function rowOf(job) {
-  const { word, tone } = outcomeOf(job);
   return element(
     "tr",
     { onclick: action(() => openJob(job.id)) },
     element("td", {}, element("button", { type: "button", "aria-label": `Replay job ${job.id}` }, element("small", {}, String(job.id)), capitalised(job.kind))),
-    element("td", {}, element("span", { class: `pill ${tone}` }, word)),
+    element("td", {}, pillOf(job)),
     element("td", { class: "roomy muted" }, WHEN.format(new Date(job.created_at))),
     element("td", { class: "number" }, String(job.move_count || "–")),
     element("td", { class: "number" }, durationText(job.seconds)),
@@ -107,7 +109,8 @@ function refreshSoon() {
 async function openJob(id) {
   const job = await get(`jobs/${id}`);
   const replay = job.steps.length ? await get(`jobs/${id}/replay`) : null;
-  byId("replay-title").textContent = `Job ${id}: ${job.kind}, ${outcomeOf(job).word.toLowerCase()}`;
+  byId("replay-title").textContent = `Job ${id} · ${job.kind}`;
+  byId("replay-outcome").replaceChildren(pillOf(job));
   byId("replay-command").textContent = `robotd simulate --job ${id}`;
   byId("replay-motion").hidden = !replay?.moves;
   say(byId("replay-error"), job.error);

@@ -2,7 +2,9 @@ from itertools import takewhile
 
 import pytest
 
+from robotd.daemon.requests import JobRequest
 from robotd.daemon.turnstile import LONGEST_QUEUE
+from robotd.history import HistoryError
 from solver.cube import apply_moves, is_solved, parse_moves, solved_state
 
 
@@ -67,6 +69,31 @@ def test_stop_ends_the_motion_and_empties_a_full_queue(start_daemon):
 
     assert daemon.run("solve")["solved"]
     assert is_solved(daemon.bench.state) and daemon.bench.mechanism.failure is None
+
+
+def test_a_job_sent_straight_after_a_stop_runs(start_daemon):
+    daemon = start_daemon(speed=1.0)
+    daemon.start_long_motion()
+    daemon.supervisor.stop("test")
+    assert daemon.ended(daemon.supervisor.submit(JobRequest(kind="scan"), "test"))["status"] == "done"
+
+
+def test_it_outlives_a_bug_and_a_full_disk(daemon, monkeypatch):
+    def fail_with(error):
+        def fail(*_):
+            raise error
+
+        return fail
+
+    with monkeypatch.context() as broken:
+        broken.setattr(daemon.supervisor.robot, "run", fail_with(KeyError("slip")))
+        assert "KeyError" in daemon.run("cycles", count=2)["error"]
+        assert {job["status"] for job in daemon.read("jobs")} == {"failed"}
+    with monkeypatch.context() as broken:
+        broken.setattr(daemon.supervisor.history, "_writing", fail_with(HistoryError("The disk is full.")))
+        assert daemon.post("jobs", json={"kind": "solve"}).status_code == 503
+        assert daemon.post("stop").status_code == 200
+    assert daemon.run("solve")["solved"]
 
 
 def test_stop_ends_cycles_for_good(daemon, eventually):

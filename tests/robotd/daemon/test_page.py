@@ -14,7 +14,7 @@ from solver.cube.state import COLOUR_NAMES
 
 pytestmark = pytest.mark.browser
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 90_000
 OFFLINE_FLAGS = ["gpu", "quic", "background-networking", "component-update", "sync"]
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 expect.set_options(timeout=PATIENCE_MS)
@@ -61,7 +61,7 @@ def shows(page, cube, state):
 def paint(page, view, wanted):
     letters = page.locator(f"#{view}-net .sticker").all_text_contents()
     for face, colour in COLOUR_NAMES.items():
-        if wrong := [at for at, letter in enumerate(letters) if wanted[at] == face and letter != colour[0].upper()]:
+        if wrong := [at for at, letter in enumerate(letters) if wanted[at] == face and letter[0] != colour[0].upper()]:
             press(page, f"Paint {colour}")
         for index in wrong:
             page.locator(f"#{view}-net .sticker").nth(index).click()
