@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import os
 import sys
 from typing import Annotated
@@ -52,6 +53,8 @@ def build_app(wanted: str | None = None) -> typer.Typer:
 def main() -> None:
     # The arrays are small, and idle BLAS threads would spin on the cores that the search needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name may hold letters that the terminal's encoding lacks
     try:
         build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="robotd")
     except RobotdError as error:

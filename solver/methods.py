@@ -3,7 +3,7 @@
 import importlib
 import math
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from types import ModuleType
@@ -94,8 +94,14 @@ def solve(
     if not is_solved(cube):
         prepare(size, name)
     started = time.perf_counter()
-    stages = () if is_solved(cube) else _stages(cube, name, options)
-    moves, optimal = (_checked(cube, _joined(stages)), False) if stages else _last(stream(cube, name, options), options)
+    stages: tuple[Stage, ...] = ()
+    if name == "tsai" and not is_solved(cube):
+        stages = tuple(_package(size, name).classical_phases(cube, options))
+        moves, optimal = _checked(cube, _joined(stages)), False
+    else:
+        moves, optimal = _last(stream(cube, name, options), options)
+    if name == "layers" and moves:
+        stages = tuple(_package(size, name).stages(cube))  # formulas in full, where `moves` has turns cancelled
     return Solution(normalise(state), moves, time.perf_counter() - started, stages, optimal)
 
 
@@ -123,16 +129,7 @@ def _problem(state: str, target: str | None) -> str:
     return normalise(state) if target is None else towards(state, target)
 
 
-def _stages(cube: str, name: str, options: SearchOptions) -> tuple[Stage, ...]:
-    if name == "tsai":
-        return tuple(_package(4, name).classical_phases(cube, options))
-    if name == "layers":
-        _last(stream(cube, name, options), options)  # refuses the options that the method cannot keep
-        return tuple(_package(3, name).stages(cube))
-    return ()
-
-
-def _joined(stages: Iterator[Stage] | tuple[Stage, ...]) -> tuple[Move, ...]:
+def _joined(stages: Iterable[Stage]) -> tuple[Move, ...]:
     return tuple(move for stage in stages for move in stage.moves)
 
 

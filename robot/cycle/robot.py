@@ -107,7 +107,7 @@ class Robot:
         if not self.cameras:
             self.cameras = open_cameras(self.machine.cameras, self.machine.path and self.machine.path.parent)
         self._planner.prepare(self.options.method)
-        colours.prepare()
+        colours.prepare(self.machine.size)
         scanner = Scanner(self.machine.cameras, self.machine.size, self.machine.centres, calibration)
         self._sight = Sight(self._motion, self._planner, self.cameras, scanner)
 
