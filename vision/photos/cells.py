@@ -1,15 +1,16 @@
 """Smooth, compact patches of a picture, any of which may be a sticker."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.photos.edges import EdgeMap, Floats
+from vision.photos.edges import EdgeMap, Floats, Image
 
-_EDGE_LEVELS = (3, 5, 8, 13, 21, 35, 58)
+_EDGE_LEVELS = ((8, 21), (3, 5, 13, 35, 58))
 """No one level suits both a faint seam and a noisy sticker, so patches are sought below each."""
 _LEAST_AREA_PIXELS = 36
 _LEAST_COMPACTNESS = 0.93
@@ -29,23 +30,25 @@ class Cells(NamedTuple):
     """Second moments, as matrices of determinant 1: how a square was stretched to give this patch."""
 
 
-def find_cells(picture: EdgeMap) -> Cells:
-    edges = picture.edges
+def find_cells(picture: EdgeMap) -> Iterator[Cells]:
+    """The patches at the levels that usually suffice; then, if asked again, at all levels."""
     found = []
-    for level in _EDGE_LEVELS:
-        smooth = cv2.threshold(edges, level, 255, cv2.THRESH_BINARY_INV)[1]
-        # Opening cuts the narrow leaks through which a sticker joins its neighbour.
-        outlines = cv2.findContours(
-            cv2.morphologyEx(smooth, cv2.MORPH_OPEN, _SQUARE), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
-        )[0]
-        for outline in outlines:
-            # Holes run the other way round. Leaving them out keeps a sticker whole around its logo.
-            area = -cv2.contourArea(outline, oriented=True)
-            if _LEAST_AREA_PIXELS <= area <= edges.size / 3.5 and (cell := _measure(cv2.moments(outline))):
-                found.append(cell)
-    table = _without_repeats(np.array(found).reshape(-1, 6))
-    table = table[~_is_pattern(table, picture)]
-    return Cells(table[:, :2], table[:, 2], table[:, [3, 4, 4, 5]].reshape(-1, 2, 2))
+    for levels in _EDGE_LEVELS:
+        found += [cell for level in levels for cell in _cells_below(picture.edges, level)]
+        table = _without_repeats(np.array(found).reshape(-1, 6))
+        table = table[~_is_pattern(table, picture)]
+        yield Cells(table[:, :2], table[:, 2], table[:, [3, 4, 4, 5]].reshape(-1, 2, 2))
+
+
+def _cells_below(edges: Image, level: int) -> Iterator[tuple[float, ...]]:
+    smooth = cv2.threshold(edges, level, 255, cv2.THRESH_BINARY_INV)[1]
+    # Opening cuts the narrow leaks through which a sticker joins its neighbour.
+    opened = cv2.morphologyEx(smooth, cv2.MORPH_OPEN, _SQUARE)
+    for outline in cv2.findContours(opened, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        # Holes run the other way round. Leaving them out keeps a sticker whole around its logo.
+        area = -cv2.contourArea(outline, oriented=True)
+        if _LEAST_AREA_PIXELS <= area <= edges.size / 3.5 and (cell := _measure(cv2.moments(outline))):
+            yield cell
 
 
 def _measure(moments: dict[str, float]) -> tuple[float, ...] | None:

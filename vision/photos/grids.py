@@ -13,6 +13,8 @@ from vision.photos.lattices import Lattice, find_lattices, project, shifted
 GRID_SIZES = (2, 3, 4, 5)
 """A grid of 5 is sought only to tell a larger cube from a part of it."""
 _MOST_CELLS_TO_SLIDE_OVER = 2500
+_UNMISTAKABLE_QUALITY = {2: 1.6, 3: 1.5, 4: 1.5, 5: 1.5}
+"""By size. A perfect grid has 1.7, and clutter makes a fair one of 2 by chance."""
 _PRICE_OF_GOING_ON = 0.4
 _PATCH_SCORE = 0.7
 """What a patch found at a place adds to its score. A place without one loses half as much."""
@@ -43,12 +45,15 @@ def _magnified(homography: Floats, factor: float) -> Floats:
 
 def find_grids(picture: EdgeMap) -> dict[int, Grid]:
     best: dict[int, Grid] = {}
-    for lattice in find_lattices(find_cells(picture)):
-        if best and len(lattice.places) * 4 < max(grid.score for grid in best.values()):
-            break  # the rest have too few patches to overtake
-        for grid in _grids_on(picture, lattice):
-            if grid.size not in best or grid.score > best[grid.size].score:
-                best[grid.size] = grid
+    for cells in find_cells(picture):
+        for lattice in find_lattices(cells):
+            if best and len(lattice.places) * 2.5 < max(grid.score for grid in best.values()):
+                continue  # too few patches to overtake
+            for grid in _grids_on(picture, lattice):
+                if grid.size not in best or grid.score > best[grid.size].score:
+                    best[grid.size] = grid
+            if any(grid.quality > _UNMISTAKABLE_QUALITY[size] for size, grid in best.items()):
+                return best
     return best
 
 

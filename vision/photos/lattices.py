@@ -1,5 +1,6 @@
 """Rows and columns of like patches, as a plane seen in perspective."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,14 @@ from numpy.typing import NDArray
 from vision.photos.cells import Cells
 from vision.photos.edges import Floats
 
-_MOST_LATTICES = 8
+_MOST_SCRAPS = 4
+"""Lattices of two or three patches, which are all that a poor picture may have."""
 _MOST_SEEDS = 24
 _NEIGHBOUR_SPACING = (0.9, 1.9)
 """In sides of a patch: stickerless tiles touch, and small stickers leave wide rims."""
 _SIDE_RATIO = 1.45
 _TOLERANCE_CELLS = 0.24
+_USUAL_STRAY_CELLS = 0.06
 _REACHES_CELLS = (1.5, 2.5, 4.5)
 _QUARTER_TURN = np.array([[0.0, -1.0], [1.0, 0.0]])
 _SEED_PLACES = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
@@ -38,7 +41,7 @@ def shifted(homography: Floats, column: float, row: float, step: float = 1.0) ->
     return moved
 
 
-def find_lattices(cells: Cells) -> list[Lattice]:
+def find_lattices(cells: Cells) -> Iterator[Lattice]:
     """Lattices grown from pairs of neighbouring patches, those in the most crowded places first."""
     spots = cells.centres @ np.array([1, 1j])
     alike = np.abs(np.log(cells.sides[:, None] / cells.sides)) < np.log(_SIDE_RATIO)
@@ -49,18 +52,19 @@ def find_lattices(cells: Cells) -> list[Lattice]:
     # Close pairs come first: a wider one may be a diagonal.
     order = np.argsort(6 * spacing[firsts, seconds] - crowd[firsts] - crowd[seconds])
     explained = np.zeros_like(neighbours)
-    lattices, seeds = [], 0
+    scraps, seeds = [], 0
     for first, second in zip(firsts[order].tolist(), seconds[order].tolist(), strict=True):
         if explained[first, second]:
             continue
         lattice, members = _grow(cells, first, second, np.flatnonzero(alike[first] | alike[second]))
-        if len(members) >= 2:
-            lattices.append(lattice)
         if len(members) >= 4:
             explained[members[:, None], members] = True
+            yield lattice
+        elif len(members) >= 2:
+            scraps.append(lattice)
         if (seeds := seeds + 1) == _MOST_SEEDS:
             break
-    return sorted(lattices, key=lambda lattice: -len(lattice.places))[:_MOST_LATTICES]
+    yield from sorted(scraps, key=lambda lattice: -len(lattice.places))[:_MOST_SCRAPS]
 
 
 def _grow(cells: Cells, first: int, second: int, candidates: NDArray[np.intp]) -> tuple[Lattice, NDArray[np.intp]]:
@@ -91,8 +95,13 @@ def _fit_near_identity(places: Floats, points: Floats) -> Floats:
     by_point[:, 0, 2] = by_point[:, 1, 5] = 1.0
     by_point[:, :, 6:] = -points[:, :, None] * places[:, None, :]
     design = by_point.reshape(-1, 8)
-    stiffness = np.diag([0.02, 0.02, 1e-6, 0.02, 0.02, 1e-6, 0.5, 0.5])
-    change = np.linalg.solve(design.T @ design + stiffness, design.T @ (points - places).ravel())
+    stiffness = np.diag([0.02, 0.02, 1e-6, 0.02, 0.02, 1e-6, 1.0, 1.0])
+    target = (points - places).ravel()
+    change = np.linalg.solve(design.T @ design + stiffness, design.T @ target)
+    # A finger or a glint moves the centre of a patch, so fit again with less weight on those that stray.
+    strays = ((target - design @ change).reshape(-1, 2) ** 2).sum(axis=1).repeat(2)
+    weighted = design.T / (1 + strays / _USUAL_STRAY_CELLS**2)
+    change = np.linalg.solve(weighted @ design + stiffness, weighted @ target)
     homography: Floats = np.eye(3) + np.append(change, 0.0).reshape(3, 3)
     return homography
 
