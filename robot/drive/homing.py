@@ -79,11 +79,10 @@ class Homing:
         Any other stays still, since turning it could jam on a neighbour that is in mid-turn.
         """
         closed = self._connection.switches()
-        directions = {
-            name: lost.get(name, 1)
-            for name in self._switches
-            if self._motors.is_endless(name) and (name in lost or not closed[name])
-        }
+        endless = [name for name in self._switches if self._motors.is_endless(name)]
+        directions = {name: lost.get(name, 1) for name in endless if not closed[name]}
+        if directions.keys() <= lost.keys():  # otherwise the board had gone on to a later step, unreported
+            directions = {name: lost[name] for name in endless if name in lost}
         self._refuse_neighbours(directions)
         self._find_switches(directions, 90)
 

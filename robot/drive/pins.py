@@ -1,9 +1,12 @@
 """Checks that a machine's wiring is possible on its board."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
+from robot.drive.commands import Motors
 from robot.drive.settings import FIRST_ANALOG_PIN, PIN_COUNT, BoardSettings, Pin
+from robot.link.errors import DriveError
 
 if TYPE_CHECKING:
     from robot.config import Machine
@@ -40,7 +43,7 @@ def pins_in_use(machine: "Machine") -> dict[Key, Pin]:
 
 def wiring_problems(machine: "Machine") -> list[WiringProblem]:
     """Pin clashes, pins that the board lacks, and motors that do not fit their joints. Empty if all is well."""
-    return [*_pin_problems(machine), *_motor_problems(machine)]
+    return [*_pin_problems(machine), *_motor_problems(machine), *_speed_problems(machine)]
 
 
 def _pin_problems(machine: "Machine") -> Iterator[WiringProblem]:
@@ -103,3 +106,19 @@ def _motor_problems(machine: "Machine") -> Iterator[WiringProblem]:
             elif switch and angles and switch.at_degrees not in (min(angles), max(angles)):
                 message = f"say at which end of travel the switch is: at_degrees: {min(angles)} or {max(angles)}"
                 yield WiringProblem((*key, "switch"), message)
+
+
+def _speed_problems(machine: "Machine") -> Iterator[WiringProblem]:
+    motors = Motors(machine)
+    for name in motors.steppers:
+        joint = machine.joints[name]
+        if joint.quarter_seconds is None:
+            continue
+        for degrees, turning_layer in product((90, -90, 180, -180), (False, True)):
+            seconds = joint.seconds(0, degrees, turning_layer=turning_layer)
+            try:
+                motors.step({name: 0}, {name: degrees}, {name: seconds}, seconds, 1.0)
+            except DriveError as error:
+                key = "half_seconds" if abs(degrees) == 180 and joint.half_seconds else "quarter_seconds"
+                yield WiringProblem(("joints", name, key), str(error).removesuffix("."))
+                break

@@ -9,6 +9,8 @@
 enum { STEPPERS = 6, SERVOS = 8, SAMPLES = 512, BYTES = 8192, CYCLES_PER_US = 16 };
 /* A motor that steps after a pause this long has begun a new move. */
 enum { PAUSE_CYCLES = 5000 * CYCLES_PER_US };
+/* A servo ignores a bootloader's long blinks, and changes within its dead band. */
+enum { LONGEST_PULSE_US = 3000, DEAD_BAND_US = 3 };
 
 typedef struct { int32_t port, bit; } pin_t; /* port is a letter, or 0 for no pin */
 typedef struct { int64_t cycle, steps[STEPPERS], pulses_us[SERVOS]; } sample_t;
@@ -94,7 +96,8 @@ static void on_servo_pin(avr_irq_t* irq, uint32_t value, void* param) {
   }
   const int64_t width_us = (shim->avr->cycle - motor->rose_at + CYCLES_PER_US / 2) / CYCLES_PER_US;
   trace(shim, motor->number, width_us);
-  if (width_us < 3000) shim->pulses_us[motor->number - STEPPERS] = width_us; /* a bootloader's blink is no pulse */
+  int64_t* obeyed_us = &shim->pulses_us[motor->number - STEPPERS];
+  if (width_us <= LONGEST_PULSE_US && llabs(width_us - *obeyed_us) > DEAD_BAND_US) *obeyed_us = width_us;
   if (--shim->servos_high || !memcmp(shim->pulses_us, shim->now.pulses_us, sizeof shim->pulses_us)) return;
   take_sample(shim);
   memcpy(shim->now.pulses_us, shim->pulses_us, sizeof shim->pulses_us);

@@ -62,6 +62,22 @@ def test_a_board_that_ran_on_unplugged_and_then_lost_power(make_bench):
     assert pose["F.wrist"] == -90
 
 
+def test_the_switches_overrule_a_host_that_missed_the_last_report(make_bench):
+    def mute(advance):
+        return lambda until: advance(until)[:0]
+
+    bench = make_bench("six-motor", speed=1).home()
+    plan = bench.plan({"U": 180}, {"R": 180})
+    bench.in_mid_step(0, lambda: setattr(bench.board.chip, "advance", mute(bench.board.chip.advance)))
+    bench.in_mid_step(1, lambda: bench.board.unplug(power_lost=True))
+    with pytest.raises(DisconnectedError):
+        bench.drive.run(plan, speed=0.2)
+    del bench.board.chip.advance
+    bench.board.replug()
+    bench.drive.connect()
+    bench.check_pose(bench.drive.settle())
+
+
 def test_a_stop_from_another_thread(make_bench, kind):
     bench = make_bench("four-gripper", kind).home()
     plan = bench.plan({"F.grip": "out", "B.grip": "out"}, {"R.wrist": 90, "L.wrist": -90}, {"R.wrist": 0, "L.wrist": 0})

@@ -63,10 +63,10 @@ def test_nothing_runs_from_an_unknown_or_a_different_pose(make_bench):
     assert bench.drive.settle() is None
 
 
-def test_a_plan_that_is_too_fast_is_refused_before_anything_moves(make_bench):
-    bench = make_bench(edited("six-motor", "steps_per_turn: 1600", "steps_per_turn: 4800")).home()
-    with pytest.raises(DriveError, match=r"U would need 2400 steps in 75 ms.*fewer microsteps"):
-        bench.drive.run(bench.plan({"R": 90}, {"U": 180}))
+def test_a_plan_that_the_board_cannot_do_is_refused_before_anything_moves(make_bench):
+    bench = make_bench(edited("six-motor", "half_seconds: 0.075", "half_seconds: 4")).home()
+    with pytest.raises(DriveError, match="A step would take 80 s"):
+        bench.drive.run(bench.plan({"R": 90}, {"U": 180}), speed=0.05)
     assert bench.mechanism.step_count == 0
     bench.run_and_check(bench.plan({"R": 90}))
 

@@ -20,6 +20,7 @@ from solver.errors import InputError
         ("six-motor", "type: mega", "type: uno", "the Uno has no pin"),
         ("six-motor", "steps_per_turn: 1600", "steps_per_turn: 1602", "no whole number of steps"),
         ("six-motor", "enable_pin: 38", "enable_pin: 56\n      enable_level: high", "the same enable_level"),
+        ("six-motor", "steps_per_turn: 1600", "steps_per_turn: 4800", "2400 steps in 75 ms.*fewer microsteps"),
         ("six-motor", "{pin: 3}", "{pin: 3, at_degrees: 0}", "remove at_degrees"),
     ],
 )
