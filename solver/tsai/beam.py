@@ -30,7 +30,6 @@ NODE = np.dtype(
         ("frame", np.uint8),
         ("colour", np.uint8),  # the pair of colours that the first phase gathers
         ("fresh", np.uint8),  # it has made no move in its phase yet
-        ("exchanged", np.uint8),  # the other two pairs of colours have ended on each other's axes
     ],
     align=True,
 )

@@ -1,11 +1,10 @@
-"""A solve in Tsai's six phases as they are taught: on fixed axes, with each pair of colours on its own.
+"""A solve in Tsai's six phases as they are taught, on fixed axes. Any two opposite colours may end on R and L.
 
 Phases 2 and 3 are searched as one, and so are 4 and 5. A phase's moves keep the goals of the phases before it, so a
 solution divides into phases after the last move that the next phase may not make.
 """
 
 import time
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +21,6 @@ from solver.tsai.workers import Workers
 RIGHT_AND_LEFT = 1
 NEARLY_SOLVED_MOVES = 18
 SHOWN_PHASE_3_MOVES = 3
-"""Searched as one with phase 2, phase 3 often comes out empty. Reductions that show more of it are preferred."""
 
 
 class Phase(NamedTuple):
@@ -47,14 +45,7 @@ PHASES = (
 
 
 class _ClassicalReducer(Reducer):
-    """Keeps to the R and L colours, and drops whatever ends a phase on another axis."""
-
-    def gathered(self, width: int, colours: tuple[int, ...] = (RIGHT_AND_LEFT,)) -> Iterator[Array]:
-        return (nodes[nodes["frame"] == RIGHT_AND_LEFT] for nodes in super().gathered(width, colours))
-
-    def separated(self, nodes: Array, effort: Effort) -> Array:
-        starts = super().separated(nodes, effort)
-        return starts.compress((starts["frame"] == RIGHT_AND_LEFT) & (starts["exchanged"] == 0))
+    """Searched as one with phase 2, phase 3 often comes out empty. This keeps the reductions that show more of it."""
 
     def paired(self, starts: Array, effort: Effort) -> Array:
         found = super().paired(starts, effort)
@@ -81,7 +72,9 @@ def classical_phases(state: str, options: SearchOptions) -> list[Stage]:
     prepare(options.costs)
     deadline = time.perf_counter() + options.seconds
     with Workers(options.threads, options.cancel) as workers:
-        search = Search(state, options, _ClassicalReducer(read_cube(state), pricing, workers), plain_finish=True)
+        search = Search(
+            state, options, _ClassicalReducer(read_cube(state), pricing, workers, (RIGHT_AND_LEFT,)), plain_finish=True
+        )
         solutions = list(search.run(deadline))
     if solutions:
         return _divided(solutions[-1])

@@ -52,7 +52,7 @@ def _set_after(images: Array, places: int, tail: int) -> int:
 
 @inner_kernel
 def _follow(node: Any, cube: Cube, centre_images: Array, twins: Array) -> tuple[int, int, int]:
-    """After a node's moves and in its frame: the twins, then the signs, the next colour pair and the corners' parity."""
+    """In a node's frame: fills in its twins, and returns its signs, next colour pair and corner parity."""
     signs, pair, corners_odd = cube.signs, cube.colour_pairs[(node.colour + 1) % 3], cube.corners_odd
     for step in range(node.length):
         move = node.moves[step]
@@ -111,6 +111,7 @@ def _edges_after(tail: int, work: Workspace) -> tuple[int, int]:
 @entry_kernel
 def complete(
     nodes: Array,
+    turns: int,
     cube: Cube,
     tails: Tails,
     centre_images: Array,
@@ -119,7 +120,10 @@ def complete(
     work: Workspace,
     starts: Array,
 ) -> int:
-    """Puts solutions of the second phase in `starts`, as many as fit, with the third phase's frame and coordinates."""
+    """Puts solutions of the second phase in `starts`, as many as fit, with the third phase's frame and coordinates.
+
+    That frame is one of the first so many `turns` of the node's.
+    """
     count = 0
     for index in range(len(nodes)):
         node = nodes[index]
@@ -130,7 +134,10 @@ def complete(
             # A shorter tail is the end of a full one of this node's parent.
             if (length < TAIL_MOVES and not node.fresh) or (length > 0 and not _may_follow(last, clockwise & 31)):
                 continue
-            if not centres.solvable_patterns[_set_after(centre_images, signs, clockwise) >> 8 * turn & 255]:
+            if (
+                turn >= turns
+                or not centres.solvable_patterns[_set_after(centre_images, signs, clockwise) >> 8 * turn & 255]
+            ):
                 continue
             # With two axes exchanged, the cube is a quarter turn from the colours' own orientation.
             exchanged = _set_after(centre_images, pair, clockwise) >> 16 & 1
@@ -144,7 +151,7 @@ def complete(
                     odd ^= IS_QUARTER[tail >> 5 * step & 31]
                 final_signs = set_in_frame(_set_after(centre_images, signs, tail), turn) ^ FIRST_AXIS * exchanged
                 start.centres = centre_coordinate(final_signs, odd ^ corners_odd ^ exchanged, centres)
-                start.frame, start.exchanged, start.handicap = (node.frame + turn) % 3, exchanged, 0
+                start.frame = (node.frame + turn) % 3
                 count += allowed
                 if count == len(starts):
                     return count

@@ -1,6 +1,7 @@
 """First phase: gather the centres of any two opposite colours on any one axis.
 
-A node's key is the set of places that hold those eight centres, and its coordinate numbers that set.
+Each pair of colours is tried in each axis's frame. A node's key is the set of places that hold those eight centres,
+and its coordinate numbers that set.
 """
 
 from collections.abc import Iterator, Sequence
@@ -30,14 +31,15 @@ from solver.tsai.model import (
     Cube,
     moved_sets,
     set_images,
+    sets_in_frame,
     subsets,
     successors,
 )
 from solver.tsai.twins import GATHERING_HANDICAP, SEPARATION_HANDICAP, twins_of
 from solver.tsai.workers import Workers
 
-GOALS = (FIRST_AXIS, FIRST_AXIS << 8, FIRST_AXIS << 16)
 DEEPEST = 8
+"""No set needs more moves."""
 ENOUGH_SOLUTIONS_PER_WIDTH = 0.7
 """After so many of one length, longer ones would only be dropped by the second phase."""
 
@@ -60,7 +62,7 @@ def build_gathering_tables() -> GatheringTables:
     images = set_images(CENTRE_DESTINATIONS)
     moved = (moved_sets(images, sets, move) for move in range(MOVE_COUNT))
     neighbours = [high[places >> 12] + low[places & 4095] for places in moved]
-    at_goal = np.isin(sets, GOALS)
+    at_goal = sets == FIRST_AXIS
     chances = at_goal.astype(np.float32)
     for _ in range(DEEPEST + 1):
         chances = np.where(at_goal, 1, sum(chances.take(each) for each in neighbours) / MOVE_COUNT)
@@ -68,10 +70,11 @@ def build_gathering_tables() -> GatheringTables:
     return GatheringTables(images, high, low, successors(GATHERING_MOVES), scores)
 
 
-def roots(cube: Cube, colours: Sequence[int], start_state: int) -> Array:
-    nodes = np.zeros(len(colours), NODE)
-    nodes["colour"], nodes["key"], nodes["state"] = colours, cube.colour_pairs[list(colours)], start_state
-    nodes["twins"] = twins_of(cube.wing_places)
+def roots(cube: Cube, axes: Sequence[int], start_state: int) -> Array:
+    frames, colours = np.repeat(axes, 3), np.tile(range(3), len(axes))
+    nodes = np.zeros(len(frames), NODE)
+    nodes["frame"], nodes["colour"], nodes["key"] = frames, colours, sets_in_frame(cube.colour_pairs[colours], frames)
+    nodes["state"], nodes["twins"] = start_state, twins_of(cube.wing_places)
     return nodes
 
 
@@ -79,7 +82,7 @@ def gather(beam: Array, width: int, tables: GatheringTables, prices: Prices, wor
     """Solutions of 0 moves, of 1 move, and so on until there are enough."""
     guide = Guide(tables.successors, tables.scores)
     steps = Steps(tables.centre_images, NO_CENTRE_MOVES, GATHERING_HANDICAP)
-    at_goal = np.array([key in GOALS for key in beam["key"].tolist()])
+    at_goal = beam["key"] == FIRST_AXIS
     yield beam[at_goal]
     beam = beam[~at_goal]
     for length in count(1):

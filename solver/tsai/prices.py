@@ -12,8 +12,8 @@ from solver.tsai.beam import BARRED, SCORE_PER_NAT, Prices
 from solver.tsai.model import AXIS, MOVE_COUNT, MOVES
 
 FACE_TURNS = tuple(Move(face, turns) for face in FACES for turns in (1, 2, 3))
-NATS_PER_MOVE = 2.6
-"""One more move multiplies a phase's solutions by about 13, so saving a move's price is worth that much chance."""
+NATS_PER_MOVE = 3.0
+"""One more move multiplies a phase's solutions by up to 20, so saving a move's price is worth that much chance."""
 MOVE_COUNTER = CostAutomaton(
     MOVES, np.zeros((1, MOVE_COUNT), np.int32), np.ones((1, MOVE_COUNT), np.int32), np.zeros(1, np.int32)
 )

@@ -50,15 +50,17 @@ class Reducer:
     cube: Cube
     pricing: Pricing
     workers: Workers
+    axes: tuple[int, ...] = (0, 1, 2)
+    """Those that a phase may single out: all, or one."""
 
     def reduce(self, effort: Effort) -> Array:
         """Reductions, perhaps none."""
         return self.paired(self.separated(self.approached(effort), effort), effort)
 
-    def gathered(self, width: int, colours: tuple[int, ...] = (0, 1, 2)) -> Iterator[Array]:
+    def gathered(self, width: int) -> Iterator[Array]:
         """Starts of the second phase, length by length."""
         tables = reduction_tables()
-        first = roots(self.cube, colours, self.pricing.start)
+        first = roots(self.cube, self.axes, self.pricing.start)
         for nodes in gather(first, width, tables.gathering, self.pricing.prices, self.workers):
             enter_separation(nodes, self.cube, tables.gathering.centre_images, tables.separation.ring_indices)
             yield nodes
@@ -83,7 +85,7 @@ class Reducer:
         order = order[: np.searchsorted(np.cumsum(blocks[order]), effort.tail_blocks) + 1]
         calls = np.cumsum(blocks[order] + BLOCKS_PER_NODE) // BLOCKS_PER_CALL
         batches = np.split(order, np.flatnonzero(np.diff(calls)) + 1)
-        rest = self.cube, tables.tails, tables.gathering.centre_images, tables.centres, prices
+        rest = len(self.axes), self.cube, tables.tails, tables.gathering.centre_images, tables.centres, prices
 
         def completed(batch: Array) -> Array:
             if batch is not batches[0] and time.perf_counter() > effort.tails_until:

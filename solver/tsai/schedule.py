@@ -10,11 +10,12 @@ import time
 from solver.search import available_cores
 from solver.tsai.reduction import Effort
 
-EFFORT_PER_SECOND = (200_000, 120_000, 5_000_000, 600_000, 4_000)
+EFFORT_PER_SECOND = (200_000, 120_000, 5_000_000, 600_000, 10_000)
 """At speed 1, which is about one core of a 2019 server."""
 LEAST_EFFORT = Effort(200, 200, 10_000, 1500, 1)
 LARGEST_EFFORT_SECONDS = 2.0
 """Bounds the memory that the beams take. A longer budget goes to the 3x3x3 search."""
+MOST_REDUCTIONS = 8000
 APPROACH_SHARE, TAILS_SHARE = 0.3, 0.25
 OVERHEAD_SECONDS = 0.002
 LENIENCY = 1.3
@@ -25,9 +26,9 @@ PARALLEL_SHARE = 0.7
 def effort_for(seconds: float) -> Effort:
     """What takes about this long at speed 1, with no time limits."""
     seconds = min(seconds, LARGEST_EFFORT_SECONDS)
-    return Effort(
-        *(max(round(rate * seconds), least) for rate, least in zip(EFFORT_PER_SECOND, LEAST_EFFORT[:5], strict=True))
-    )
+    *sizes, reductions = (round(rate * seconds) for rate in EFFORT_PER_SECOND)
+    gathering, separation, blocks, pairing = map(max, sizes, LEAST_EFFORT[:4])
+    return Effort(gathering, separation, blocks, pairing, min(reductions, MOST_REDUCTIONS) + 1)
 
 
 class Speedometer:

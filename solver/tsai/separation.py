@@ -22,7 +22,6 @@ from solver.tsai.beam import (
     select,
 )
 from solver.tsai.model import (
-    FIRST_AXIS,
     SEPARATING_MOVES,
     Array,
     Cube,
@@ -66,7 +65,6 @@ def enter_separation(nodes: Array, cube: Cube, centre_images: Array, indices: Ar
     """Turns solutions of the first phase into starts of the second."""
     for index in range(len(nodes)):
         node = nodes[index]
-        node.frame = (node.key > FIRST_AXIS) + (node.key > FIRST_AXIS << 8)
         places, odd = cube.colour_pairs[(node.colour + 1) % 3], cube.wings_odd
         for step in range(node.length):
             places = moved_set(centre_images, places, node.moves[step])

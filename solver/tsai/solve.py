@@ -21,8 +21,9 @@ from solver.tsai.short import COMPLETE_LENGTH, meeting, short_solution
 from solver.tsai.workers import OutOfTimeError, Workers
 
 WARM_UP_SCRAMBLE = "Rw U Fw' L Uw B2 Rw' D Fw R Uw' F Rw2 U' Fw L2 Uw B Rw D'"
-REDUCING_SHARE = 0.7
-LATEST_REDUCING_SHARE = 0.9
+REDUCING_SHARE = 0.55
+"""Three times the time saves about half a move in the reduction, and a third of one in the finish."""
+LATEST_REDUCING_SHARE = 0.85
 SHORTEST_ROUND_SECONDS = 0.02
 INTERIM_ROUND_SECONDS = 0.06
 """A long search has this round too, so that stopping it early still gives a good answer."""
@@ -44,7 +45,12 @@ class Search:
     best: int | None = None
     reductions: Array = field(default_factory=no_nodes)
 
-    def run(self, deadline: float) -> Iterator[tuple[Move, ...]]:
+    def run(self, deadline: float) -> Generator[tuple[Move, ...], None, bool]:
+        """Ever cheaper solutions. Returns whether the last is proven shortest."""
+        if (moves := short_solution(self.state)) is not None:
+            yield from self._offer(moves)
+            if not moves or (self.options.costs is None and len(moves) <= COMPLETE_LENGTH + 1):
+                return True
         effort, seconds = LEAST_EFFORT, SHORTEST_ROUND_SECONDS / 2
         while self.best is None and not self.options.cancel.is_set():
             self.reduce(effort)
@@ -53,8 +59,9 @@ class Search:
         if deadline - time.perf_counter() > LONG_SEARCH_SECONDS:
             yield from self._round(time.perf_counter() + INTERIM_ROUND_SECONDS)
         yield from self._round(deadline)
+        return False
 
-    def offer(self, moves: tuple[Move, ...]) -> Iterator[tuple[Move, ...]]:
+    def _offer(self, moves: tuple[Move, ...]) -> Iterator[tuple[Move, ...]]:
         price = self.options.costs.price(moves) if self.options.costs else len(moves)
         if price is not None and (self.best is None or price < self.best):
             self.best = price
@@ -86,7 +93,7 @@ class Search:
         for index, finish in twophase.finish_many(
             pieces, nodes["price"], options, starts=nodes["state"], bound=self.best, plain=self.plain_finish
         ):
-            yield from self.offer(as_moves(nodes["moves"][index, : nodes["length"][index]]) + finish)
+            yield from self._offer(as_moves(nodes["moves"][index, : nodes["length"][index]]) + finish)
 
 
 @cache
@@ -119,10 +126,4 @@ def stream(state: str, options: SearchOptions) -> Generator[tuple[Move, ...], No
     prepare(options.costs)
     deadline = time.perf_counter() + options.seconds
     with Workers(options.threads, options.cancel) as workers:
-        search = Search(state, options, Reducer(read_cube(state), pricing, workers))
-        if (moves := short_solution(state)) is not None:
-            yield from search.offer(moves)
-            if not moves or (options.costs is None and len(moves) <= COMPLETE_LENGTH + 1):
-                return True
-        yield from search.run(deadline)
-    return False
+        return (yield from Search(state, options, Reducer(read_cube(state), pricing, workers)).run(deadline))

@@ -39,7 +39,7 @@ class Tails(NamedTuple):
     """By ring coordinate, with one more entry at the end."""
     blocks: Array
     words: Array
-    """By 64 times the block plus the bit: the tail's moves, five bits each with the first lowest, then its turn, then its length."""
+    """By 64 times the block plus the bit: the moves, five bits each with the first lowest, the turn and the length."""
 
 
 def _one_move_longer(tails: Array, length: int, ring_moves: Array, images: Array) -> Array:
