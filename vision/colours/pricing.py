@@ -10,6 +10,8 @@ FREEDOM = 3.0
 _PEAK_DENSITY = (2 / (math.pi * math.sqrt(FREEDOM))) ** 3
 _STRAY_DENSITY = 0.003
 """The chance of any colour at all, such as a logo's or a gripper's. It bounds what one sample can cost."""
+_GLARE_DENSITY = 0.01
+_GLARE_HUE_VARIANCE = 0.012**2
 _GLARE_BRIGHTENING = 2.0
 """Log brightness gained with each unit of saturation that glare takes away."""
 
@@ -20,11 +22,19 @@ def price(points: Floats, noise: Floats, paints: Floats, spread: Floats, shifts:
     for paint in range(6):
         angle = math.atan2(paints[paint, 1], paints[paint, 0])
         cosine, sine = math.cos(angle), math.sin(angle)
+        vividness = math.hypot(paints[paint, 0], paints[paint, 1]) + 1e-9
         for sample in range(len(points)):
             x, y = points[sample, 0] - paints[paint, 0], points[sample, 1] - paints[paint, 1]
             hue = cosine * y - sine * x - shifts[sample, 3 * paint]
             saturation = cosine * x + sine * y - shifts[sample, 3 * paint + 1]
             brightness = points[sample, 2] - paints[paint, 2] - shifts[sample, 3 * paint + 2]
+            density = _STRAY_DENSITY
+            kept = 1 + saturation / vividness
+            if 0 < kept < 1 and brightness > 0:
+                # Strong glare leaves a colour nothing but its hue.
+                variance = spread[paint, 0] + noise[sample, 0] + _GLARE_HUE_VARIANCE
+                tail = 1 + hue * hue / (FREEDOM * variance)
+                density += _GLARE_DENSITY * min(1.0, 4 * kept) / (tail * tail * math.sqrt(variance))
             if saturation < 0:
                 brightness += _GLARE_BRIGHTENING * saturation
             tails = volume = 1.0
@@ -33,4 +43,4 @@ def price(points: Floats, noise: Floats, paints: Floats, spread: Floats, shifts:
                 variance = spread[paint, axis] + noise[sample, axis]
                 tails *= 1 + offset * offset / (FREEDOM * variance)
                 volume *= variance
-            cost[sample, paint] = -math.log(_PEAK_DENSITY / (tails * tails * math.sqrt(volume)) + _STRAY_DENSITY)
+            cost[sample, paint] = -math.log(_PEAK_DENSITY / (tails * tails * math.sqrt(volume)) + density)

@@ -81,6 +81,15 @@ def slide_grid(picture: EdgeMap, size: int, homography: Floats) -> Grid | None:
     )
 
 
+def neighbouring_grids(picture: EdgeMap, grid: Grid) -> list[Grid]:
+    """The grid moved by a row or a column, with the score of its stickers alone."""
+    around = shifted(_magnified(grid.homography, picture.scale), -1, -1)
+    scores = sticker_scores(picture, around, grid.size + 2, grid.size + 2)[::STEPS, ::STEPS]
+    sums = _window_sums(cv2.integral(scores, sdepth=cv2.CV_64F), grid.size)
+    moves = ((-1, 0), (1, 0), (0, -1), (0, 1))
+    return [Grid(grid.size, shifted(grid.homography, x, y), float(sums[1 + y, 1 + x])) for x, y in moves]
+
+
 def _window_sums(integral: cv2.typing.MatLike, size: int) -> Floats:
     corners = np.asarray(integral, np.float64)
     return corners[size:, size:] - corners[:-size, size:] - corners[size:, :-size] + corners[:-size, :-size]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 import numpy as np
 
 from vision.photos.edges import EdgeMap, Floats, Image, Look, edge_map
-from vision.photos.grids import GRID_SIZES, Grid, find_grids, slide_grid
+from vision.photos.grids import GRID_SIZES, Grid, find_grids, neighbouring_grids, slide_grid
 from vision.photos.lattices import shifted
 
 _LOOKS = (
@@ -14,6 +14,7 @@ _LOOKS = (
     Look(12_000, 0.7, lifts_shadows=True),  # for a soft picture
     Look(300_000, 0.8, lifts_shadows=True),  # for a small cube, or fine seams
 )
+_PERFECT_QUALITY = 1.6
 _CLEAR_QUALITY = 1.15
 _FAIR_QUALITY = 0.7
 _LEAST_QUALITY = 0.15
@@ -62,6 +63,12 @@ class Photograph:
     def try_shapes(self, size: int, homographies: Iterable[Floats], credit: float = 0.0) -> None:
         slid = [slide_grid(look, size, homography) for homography in homographies for look in self._looks[1:3]]
         self._keep(grid._replace(score=grid.score + credit * size**2) for grid in slid if grid)
+
+    def second_choices(self, grid: Grid) -> list[Grid]:
+        """Where else the face may be, if a row of the grid lies on the cube's side or on the background."""
+        if grid.quality > _PERFECT_QUALITY:
+            return []
+        return [other for other in neighbouring_grids(self._looks[0], grid) if other.quality >= _LEAST_QUALITY]
 
     def filling_shapes(self, size: int) -> Iterator[Floats]:
         """Upright grids that fill the picture, or most of it."""

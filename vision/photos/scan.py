@@ -23,6 +23,7 @@ from vision.photos.sampling import sticker_colours
 from vision.reading import Reading, Samples
 
 _BLACK_LEVEL = 12
+_MOST_SECOND_CHOICES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,8 @@ def _read(photographs: Mapping[str, Photograph]) -> Scan:
     for larger in SIZES if not clear and len(first.grids) >= 3 else ():
         if larger > size and (other := _read_as(photographs, larger)).reading.sure:
             return other
+    if not first.reading.sure and (moved := _with_one_grid_moved(photographs, first)):
+        return moved
     # Grids that the pictures barely show, with colours that make no cube, were never there.
     unfounded = []
     if not clear and len(first.reading.doubtful) >= 2 * size * size:
@@ -93,6 +96,21 @@ def _read(photographs: Mapping[str, Photograph]) -> Scan:
         grids = {face: grid for face, grid in first.grids.items() if face not in unfounded}
         return replace(first, reading=_without_faces(size, first.images, grids), grids=grids)
     return _with_mistakes_named(first) if first.reading.contradicted else first
+
+
+def _with_one_grid_moved(photographs: Mapping[str, Photograph], scan: Scan) -> Scan | None:
+    """The scan with one grid a row or a column further on, if that makes every colour fit."""
+    if scan.rgb is None or scan.reading.state is None:
+        return None
+    size = scan.reading.size
+    choices = [(face, other) for face, grid in scan.grids.items() for other in photographs[face].second_choices(grid)]
+    for face, grid in sorted(choices, key=lambda choice: -choice[1].score)[:_MOST_SECOND_CHOICES]:
+        rgb = scan.rgb.copy()
+        rgb.reshape(6, -1, 3)[FACES.index(face)] = sticker_colours(scan.images[face], grid)
+        reading = read_colours(size, Samples.face_by_face(rgb))
+        if reading.sure and not reading.inferred:
+            return Scan(reading, rgb, scan.images, {**scan.grids, face: grid})
+    return None
 
 
 def _read_as(photographs: Mapping[str, Photograph], size: int) -> Scan:
