@@ -72,17 +72,33 @@ def finish_lengths(charges: Charges, radius: int) -> Array:
     How many fit is bounded by Chernoff's inequality, from the total weight of all finishes at several rates. Searching
     past the filters' radius pays only while there is no solution at all.
     """
-    rates = np.array([0.1, 0.25, 0.5, 0.9, 2.0]) / UNITS_PER_NAT
+    rates = np.array([0.1, 0.3, 0.6, 1.5], np.float32) / UNITS_PER_NAT
+    lengths = np.arange(1, radius + 1)
+    enough = np.where(lengths < 7, 2.0**lengths, FINISHES_WORTH_A_PROBE / 2.0 ** (radius - lengths))
     least = np.full((3, DEEPEST + 1), float(UNLIMITED_SPARE))
     least[:, 0] = 0
     for frame in range(3):
         moves = np.argsort(cubies.conjugate_moves()[16 * frame])[list(PHASE_2_MOVES)]
-        cost = np.where(may_follow(charges.last_move[:, None], moves), charges.cost[:, moves], FORBIDDEN)
-        weights, next_state = np.exp(-cost[..., None] * rates), charges.next_state[:, moves]
-        totals = np.ones((len(cost), len(rates)))
-        for length in range(1, radius + 1):
-            totals = np.einsum("smr,smr->sr", weights, totals[next_state])
-            enough = 2**length if length < 7 else FINISHES_WORTH_A_PROBE / 2 ** (radius - length)
-            least[frame, length] = (np.log(enough / (totals[charges.usual_states].mean(0) + 1e-200)) / rates).max()
+        needed = [np.log(enough / _finish_weights(charges, moves, rate, radius)) / rate for rate in rates]
+        least[frame, lengths] = np.max(needed, axis=0)
     least = np.minimum.accumulate(least.clip(0, UNLIMITED_SPARE)[:, ::-1], axis=1)[:, ::-1]
     return np.array([np.searchsorted(row, np.arange(UNLIMITED_SPARE + 1), side="right") - 1 for row in least], np.uint8)
+
+
+def _finish_weights(charges: Charges, moves: Array, rate: float, longest: int) -> Array:
+    """For each length from 1, the sum of exp(-rate * charge) over all finishes from a usual state."""
+    states, weights, totals = (
+        charges.usual_states,
+        np.full(len(charges.usual_states), 1 / len(charges.usual_states)),
+        [],
+    )
+    for _ in range(longest):
+        step = states[:, None], moves
+        onward = (
+            weights[:, None] * np.exp(-rate * charges.cost[step]) * may_follow(charges.last_move[states, None], moves)
+        )
+        by_state = np.bincount(charges.next_state[step].ravel(), onward.ravel(), minlength=1)
+        states = np.flatnonzero(by_state > 1e-3 * by_state.max())
+        weights = by_state[states]
+        totals.append(by_state.sum() + 1e-200)
+    return np.array(totals)

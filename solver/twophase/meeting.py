@@ -8,12 +8,12 @@ import numpy as np
 
 from solver.jit import prefetch
 from solver.twophase.filters import bits_of, fingerprint, word_of
-from solver.twophase.guide import Guide
+from solver.twophase.guide import DEAREST, Guide
 from solver.twophase.native import inner_kernel, load_word, read_shared
 from solver.twophase.phase2 import after_tail, finish, variant_of
-from solver.twophase.pricing import allowance, before_last_turn, finish_length, last_turn
+from solver.twophase.pricing import allowance, finish_length, price_tails
 from solver.twophase.tables import SearchTables
-from solver.twophase.tails import ENTRY_BYTES, KEY_MASK, chunks_of
+from solver.twophase.tails import ENTRY_BYTES, ENTRY_MASK, KEY_MASK, chunks_of
 from solver.twophase.workspace import BATCH, CANDIDATES, LOOKUPS, STOP, Job, Workspace
 
 
@@ -23,18 +23,17 @@ def _try_candidates(tables: SearchTables, guide: Guide, job: Job, work: Workspac
     chunk_moves, filters = tables.tails.chunk_moves, tables.filters
     most, probes, in_reach = allowance(guide, job), 0, True
     work.counts[CANDIDATES] += count
+    price_tails(tables, guide, work, 0, 0 if guide.counts_moves else count)
     for number in range(count):
         entry, queued = work.candidates[number]["entry"], work.candidates[number]["leaf"]
         leaf = work.leaves[queued]
-        head, middle, closer = chunks_of(entry)
-        length = np.int64(chunk_moves[head, 3] + chunk_moves[middle, 3] + chunk_moves[closer, 3])
-        costs = (length, length)
-        if not guide.counts_moves:
-            cost, state = before_last_turn(tables, guide, leaf["state"], leaf["symmetry"], entry)
-            clockwise = last_turn(tables, guide, state, leaf["symmetry"], entry, 0)[0]
-            costs = (cost + clockwise, cost + last_turn(tables, guide, state, leaf["symmetry"], entry, 1)[0])
+        costs = (np.int64(work.candidates[number]["costs"][0]), np.int64(work.candidates[number]["costs"][1]))
+        if guide.counts_moves:
+            head, middle, closer = chunks_of(entry)
+            length = np.int64(chunk_moves[head, 3] + chunk_moves[middle, 3] + chunk_moves[closer, 3])
+            costs = (length, length)
         left = most - leaf["cost"]
-        in_reach = left >= min(costs)
+        in_reach = bool(min(costs) <= min(left, DEAREST - 1))
         if not in_reach:
             continue
         cube = after_tail(tables, work, queued, entry)
@@ -74,7 +73,7 @@ def look_up(tables: SearchTables, guide: Guide, job: Job, work: Workspace, queue
         group, key = np.int64(leaf["index"]) >> tails.group_bits, np.int64(leaf["index"]) & key_mask
         heads = tables.geometry.heads_after[leaf["symmetry"], leaf["path"] & 31]
         for place in range(tails.directory[group] & 0xFFFFFFFF, tails.directory[group + 1] & 0xFFFFFFFF):
-            entry = load_word(tails.entries, place * ENTRY_BYTES)
+            entry = load_word(tails.entries, place * ENTRY_BYTES) & ENTRY_MASK
             work.candidates[count]["entry"], work.candidates[count]["leaf"] = entry, work.hits[hit]
             count += (entry & KEY_MASK == key) & (tails.head_bit[chunks_of(entry)[0]] & heads != 0)
             if count == BATCH:

@@ -13,7 +13,7 @@ from solver.twophase.metrics import metric_automaton
 from solver.twophase.solve import deadline_after, exhaustive, new_job, prepare, run, stream
 from solver.twophase.tables import search_tables
 
-SHARE_FOR_BOUND = 0.2
+SHARE_FOR_BOUND, MOST_SECONDS_FOR_BOUND = 0.2, 1.0
 GODS_NUMBER = 20
 
 
@@ -24,7 +24,9 @@ def optimal_stream(state: str, options: SearchOptions) -> Generator[tuple[Move, 
     prepare()
     deadline = deadline_after(options.seconds)
     below = min(GODS_NUMBER if options.max_length is None else options.max_length, GODS_NUMBER) + 1
-    for moves in stream(state, replace(options, seconds=SHARE_FOR_BOUND * options.seconds)):
+    for moves in stream(
+        state, replace(options, seconds=min(SHARE_FOR_BOUND * options.seconds, MOST_SECONDS_FOR_BOUND))
+    ):
         below = min(below, len(moves))
         yield moves
     guide = guide_for(metric_automaton("htm"), search_tables())

@@ -42,14 +42,17 @@ def _queue(
     cube: Cube,
     position: tuple[int, int, int],
     opening: tuple[int, int, int, int],
-) -> None:
+    is_new: bool,
+) -> int:
+    """Returns the queue's new length. A position that an earlier band had is written too, which saves a branch."""
     index, symmetry = reduced_index(tables.coordinates, position[0], position[1], position[2])
-    prefetch(tables.tails.directory, index >> tables.tails.group_bits)
+    prefetch(tables.tails.directory, is_new * index >> tables.tails.group_bits)
     store_cube(work.leaves, queued, cube)
     leaf = work.leaves[queued]
     leaf["start"], leaf["ending"], frame = root
     leaf["path"], leaf["length"], leaf["cost"], leaf["state"] = opening
     leaf["index"], leaf["symmetry"] = index, 16 * frame + symmetry
+    return queued + is_new
 
 
 @merged_kernel
@@ -91,10 +94,10 @@ def _expand(
         )
         child = permute(cube, load_cube(tables.geometry.moves, move))
         opening = (path << 5 | move, length, cost, choice["state"])
-        _queue(tables, work, queued, root, child, position, opening)
-        queued += cost > low
+        queued = _queue(tables, work, queued, root, child, position, opening, cost > low)
         if cost + choice["cheapest_next"] <= high and length < LONGEST_OPENING:
             _push(work, top, child, position, opening)
+            prefetch(guide.choices, NO_MOVE * np.int64(choice["state"]))
             top += 1
     return top, queued
 
@@ -120,11 +123,10 @@ def _plant(
     origin = job.origins[start // 2]
     cost = origin["charge"] + guide.endings[ending]["cost"]
     opening = (NO_MOVE, 0, cost, origin["state"])
-    _queue(tables, work, queued, root, cube, position, opening)
     _push(work, 0, cube, position, opening)
     # A cube's own position is tried in the first band whatever it has cost: it may be nearly solved.
-    is_new = band[0] < (cost if ending else 0)
-    return int(cost + guide.choices[origin["state"], 0]["cost"] <= band[1]), queued + is_new
+    queued = _queue(tables, work, queued, root, cube, position, opening, band[0] < (cost if ending else 0))
+    return int(cost + guide.choices[origin["state"], 0]["cost"] <= band[1]), queued
 
 
 @merged_kernel

@@ -1,5 +1,7 @@
 """Phase 2, for the few cubes that pass a filter: every finish is found, and the whole solution priced exactly."""
 
+from typing import Any
+
 import numpy as np
 
 from solver.jit import prefetch
@@ -17,10 +19,10 @@ from solver.twophase.native import (
     read_shared,
     store_cube,
 )
-from solver.twophase.pricing import allowance, before_last_turn, finish_length, last_turn, step
+from solver.twophase.pricing import allowance, finish_length, price_tails, step
 from solver.twophase.tables import SearchTables
 from solver.twophase.tails import chunks_of
-from solver.twophase.workspace import BEST, FINISH_STEPS, LOG_ROWS, LOGGED, LOOKUPS, STOP, Job, Workspace
+from solver.twophase.workspace import BEST, FINISH_STEPS, LOG_ROWS, LOGGED, LOOKUPS, STOP, UNBOUNDED, Job, Workspace
 
 _CHOICES = np.array(PHASE_2_MOVES)
 LOOKUPS_PER_FINISH_STEP = 32
@@ -54,7 +56,7 @@ def variant_of(
 
 
 @merged_kernel
-def _spell(tables: SearchTables, guide: Guide, work: Workspace, probed: int, finish_length: int) -> int:
+def _spell(tables: SearchTables, guide: Guide, work: Workspace, probed: int, finish_length: Any) -> int:
     """Writes the whole solution to `work.moves`, and returns its length."""
     probe, moves = work.probes[probed], work.moves
     candidate = work.candidates[probe["candidate"]]
@@ -97,7 +99,7 @@ def _offer(guide: Guide, job: Job, work: Workspace, start: int, length: int) -> 
 
 
 @merged_kernel
-def _branch(tables: SearchTables, guide: Guide, work: Workspace, top: int, symmetry: int, spare: int, left: int) -> int:
+def _branch(tables: SearchTables, guide: Guide, work: Workspace, top: int, symmetry: int, spare: int, left: Any) -> int:
     """Replaces the step at `top` by those after it that pass their filters, and returns the new top."""
     steps, filters = work.finish_steps, tables.filters
     parent, cube = steps[top], load_cube(steps, top)
@@ -105,7 +107,7 @@ def _branch(tables: SearchTables, guide: Guide, work: Workspace, top: int, symme
     count = top
     for move in _CHOICES:
         charge, after = step(guide, state, tables.geometry.move_meant[symmetry, move])
-        if face == move // 3 or face == move // 3 + 3 or charge > spare or charge == DEAREST:
+        if charge > spare or charge == DEAREST or (length > 1 and face == move // 3 + 3):
             continue
         reached = permute(cube, load_cube(tables.geometry.moves, move))
         store_cube(steps, count, reached)
@@ -126,19 +128,21 @@ def _branch(tables: SearchTables, guide: Guide, work: Workspace, top: int, symme
 @inner_kernel
 def finish(tables: SearchTables, guide: Guide, job: Job, work: Workspace, probed: int) -> None:
     """A depth-first search that the filters keep on the way."""
-    variant, candidate = work.probes[probed]["variant"], work.candidates[work.probes[probed]["candidate"]]
-    entry, queued, steps = candidate["entry"], candidate["leaf"], work.finish_steps
+    variant, number = work.probes[probed]["variant"], np.int64(work.probes[probed]["candidate"])
+    candidate, steps = work.candidates[number], work.finish_steps
+    entry, queued = candidate["entry"], candidate["leaf"]
     leaf, symmetry = work.leaves[queued], work.leaves[queued]["symmetry"]
-    tail_cost, state = before_last_turn(tables, guide, leaf["state"], symmetry, entry)
-    last_cost, state = last_turn(tables, guide, state, symmetry, entry, variant)
-    cost = leaf["cost"] + tail_cost + last_cost
+    price_tails(tables, guide, work, number, number + guide.counts_moves)  # when counting moves, it was not yet
+    tail_cost, state = np.int64(candidate["costs"][variant & 1]), candidate["states"][variant & 1]
+    cost = leaf["cost"] + tail_cost
     longest = min(job.longest_finish, finish_length(guide, symmetry, allowance(guide, job) - cost))
-    if work.counts[FINISH_STEPS] > job.free_finish_steps + work.counts[LOOKUPS] // LOOKUPS_PER_FINISH_STEP:
+    earned_steps = job.free_finish_steps + work.counts[LOOKUPS] // LOOKUPS_PER_FINISH_STEP
+    if work.counts[FINISH_STEPS] > earned_steps and read_shared(job.shared, BEST) < UNBOUNDED:
         longest = min(longest, tables.filters.radius)
     cube = variant_of(tables, guide, work, queued, entry, after_tail(tables, work, queued, entry), variant)
     store_cube(steps, 0, cube)
     steps[0]["length"], steps[0]["cost"], steps[0]["state"], steps[0]["move"] = 0, cost, state, NO_MOVE
-    top = int(may_be_within(tables.filters, longest, cube) and tail_cost < DEAREST and last_cost < DEAREST)
+    top = int(may_be_within(tables.filters, longest, cube) and tail_cost < DEAREST)
     while top > 0 and not read_shared(job.shared, STOP):
         top -= 1
         length, spare = np.int64(steps[top]["length"]), allowance(guide, job) - steps[top]["cost"]

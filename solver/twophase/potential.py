@@ -10,7 +10,7 @@ from solver.twophase.cubies import NO_MOVE, Array, may_follow
 UNITS_PER_NAT = 16
 """A move that is e times rarer is charged this much more. The usual move is charged about 40."""
 FORBIDDEN = 1 << 24
-ROUNDS = 40
+ROUNDS = 20
 USUAL_STATES = 24
 
 
@@ -41,8 +41,8 @@ def charges_for(costs: CostAutomaton, counts_moves: bool) -> Charges:
     next_state = np.searchsorted(pairs, arrivals)[own_state]
     allowed = (costs.next_state[own_state] >= 0) & (last_face[:, None] != faces)
     searched = allowed & may_follow(3 * last_face[:, None], np.arange(NO_MOVE))
-    cost = costs.cost[own_state].astype(np.float64)
-    scale, potential = (1.0, np.zeros(len(pairs))) if counts_moves else _balance(cost, next_state, searched)
+    scale, potential = (1.0, np.zeros(7 * len(starts))) if counts_moves else _balance(costs, arrivals)
+    cost, potential = costs.cost[own_state], potential[pairs]
     charge = np.rint(scale * cost + potential[next_state] - potential[:, None]).clip(0, FORBIDDEN)
     charge = np.where(allowed, charge, FORBIDDEN).astype(np.int64)
     start_of = np.searchsorted(pairs, starts)
@@ -52,21 +52,23 @@ def charges_for(costs: CostAutomaton, counts_moves: bool) -> Charges:
     return Charges(charge, next_state, 3 * last_face, start_of, potential, closing, usual_closing, usual, scale)
 
 
-def _balance(cost: Array, next_state: Array, searched: Array) -> tuple[float, Array]:
-    """The rate at which sequences multiply with cost, and the potentials, both in the guide's units.
+def _balance(costs: CostAutomaton, arrivals: Array) -> tuple[float, Array]:
+    """The rate at which sequences multiply with cost, and the potentials by state and last face, in the guide's units.
 
     Weighing each move by exp(-rate * cost), the right rate is that at which the total weight of all sequences neither
     grows nor shrinks with their length. Power iteration finds each state's share of that weight meanwhile.
     """
-    usual_cost = max(float(cost[searched].mean()), 1e-3) if searched.any() else 1.0
-    rate, share = 2.6 / usual_cost, np.ones(len(cost))
+    allowed, cost = costs.next_state >= 0, costs.cost.astype(np.float32)
+    follows = may_follow(3 * np.arange(7), np.arange(NO_MOVE)[:, None]).astype(np.float32)
+    usual_cost = max(float(cost[allowed].mean()), 1e-3) if allowed.any() else 1.0
+    rate, share = 2.6 / usual_cost, np.ones((len(cost), 7), np.float32)
     for _ in range(ROUNDS):
-        weight, total = np.exp(-rate * cost) * searched, share.sum()
+        weight = np.exp(-rate * cost) * allowed
         for _ in range(2):
-            share = (weight * share[next_state]).sum(1) + 1e-30
-        rate = float(np.clip(rate + 0.4 * np.log(share.sum() / total) / usual_cost, rate / 2, 20 / usual_cost))
+            before, share = share.sum(), (weight * share.take(arrivals)) @ follows + np.float32(1e-12)
+        rate = float(np.clip(rate + 0.7 * np.log(share.sum() / before) / usual_cost, rate / 2, 20 / usual_cost))
         share /= share.max()
-    return UNITS_PER_NAT * rate, -UNITS_PER_NAT * np.log(share)
+    return UNITS_PER_NAT * rate, -UNITS_PER_NAT * np.log(share.ravel(), dtype=np.float64)
 
 
 def _usual_states(charge: Array, next_state: Array, start: int) -> Array:

@@ -7,8 +7,8 @@ import numpy as np
 from solver.twophase.guide import CHARGE_BITS, DEAREST, Guide
 from solver.twophase.native import merged_kernel, read_shared
 from solver.twophase.tables import SearchTables
-from solver.twophase.tails import chunks_of
-from solver.twophase.workspace import BEST, Job
+from solver.twophase.tails import CHUNK_MASK, CLOSER_SHIFT, HEAD_SHIFT, MIDDLE_SHIFT
+from solver.twophase.workspace import BEST, Job, Workspace
 
 
 @merged_kernel
@@ -25,26 +25,24 @@ def step(guide: Guide, state: Any, move: Any) -> tuple[Any, Any]:
 
 
 @merged_kernel
-def before_last_turn(
-    tables: SearchTables, guide: Guide, first_state: Any, symmetry: Any, entry: int
-) -> tuple[Any, Any]:
-    """The charge for all of a tail but its last turn, and the state then."""
+def price_tails(tables: SearchTables, guide: Guide, work: Workspace, first: Any, last: Any) -> None:
+    """Sets the candidates' costs and states after their tails, with the last turn clockwise and anticlockwise.
+
+    Each move's look-up waits for the one before. Going through all candidates a chunk at a time overlaps the waits.
+    """
     chunk_moves, meant = tables.tails.chunk_moves, tables.geometry.move_meant
-    head, middle, closer = chunks_of(entry)
-    total, state = 0, np.int64(first_state)
-    for chunk, count in ((head, 3), (middle, 3), (closer, 2)):
-        for place in range(count):
-            charge, state = step(guide, state, meant[symmetry, chunk_moves[chunk, place]])
-            total += charge
-    return total, state
-
-
-@merged_kernel
-def last_turn(
-    tables: SearchTables, guide: Guide, state: Any, symmetry: Any, entry: int, variant: Any
-) -> tuple[Any, Any]:
-    seen = tables.tails.chunk_moves[chunks_of(entry)[2], 2] + 2 * (variant & 1)
-    return step(guide, state, tables.geometry.move_meant[symmetry, seen])
+    for shift in (HEAD_SHIFT, MIDDLE_SHIFT, CLOSER_SHIFT):
+        for number in range(first, last):
+            candidate = work.candidates[number]
+            leaf, chunk = work.leaves[candidate["leaf"]], candidate["entry"] >> shift & CHUNK_MASK
+            cost = np.int64(0 if shift == HEAD_SHIFT else candidate["costs"][0])
+            state = np.int64(leaf["state"] if shift == HEAD_SHIFT else candidate["states"][0])
+            for place in range(2):
+                charge, state = step(guide, state, meant[leaf["symmetry"], chunk_moves[chunk, place]])
+                cost += charge
+            for direction in range(2 if shift == CLOSER_SHIFT else 1):
+                charge, after = step(guide, state, meant[leaf["symmetry"], chunk_moves[chunk, 2] + 2 * direction])
+                candidate["costs"][direction], candidate["states"][direction] = cost + charge, after
 
 
 @merged_kernel

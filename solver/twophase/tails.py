@@ -21,7 +21,8 @@ from solver.twophase.native import entry_kernel, merged_kernel
 ENTRY_BYTES = 5
 KEY_MASK = 31
 HEAD_SHIFT, MIDDLE_SHIFT, CLOSER_SHIFT = 5, 17, 29
-EMPTY_CHUNK = 0
+CHUNK_MASK = 4095
+ENTRY_MASK = (1 << 8 * ENTRY_BYTES) - 1
 SHORT_HEAD = 1 << NO_MOVE
 _AHEAD = 24
 """How many entries ahead the builder prefetches."""
@@ -41,7 +42,7 @@ class Tails(NamedTuple):
 
 @merged_kernel
 def chunks_of(entry: int) -> tuple[int, int, int]:
-    return entry >> HEAD_SHIFT & 4095, entry >> MIDDLE_SHIFT & 4095, entry >> CLOSER_SHIFT & 2047
+    return entry >> HEAD_SHIFT & CHUNK_MASK, entry >> MIDDLE_SHIFT & CHUNK_MASK, entry >> CLOSER_SHIFT
 
 
 def _closes(moves: tuple[int, ...]) -> bool:
@@ -79,7 +80,7 @@ def _prepend(
     for row in range(count):
         twist, flip, slice_ = ends.positions[row, 0], ends.positions[row, 1], ends.positions[row, 2]
         first, entry = np.int64(ends.positions[row, 3]), ends.entries[row]
-        chunk = entry >> shift & 4095
+        chunk = entry >> shift & CHUNK_MASK
         for choice in range(choices[twist, NO_MOVE]):
             move = np.int64(choices[twist, choice])
             undo = move + 2 - 2 * (move % 3)

@@ -34,7 +34,7 @@ LEAF = _record(
     64, cube="32u1", path="i8", cost="i4", state="u4", index="u4", start="u4", ending="u4", symmetry="u1", length="u1"
 )
 ORIGIN = _record(24, spent="i8", exact_state="i4", charge="i4", state="u4")
-CANDIDATE = _record(16, entry="i8", leaf="u4")
+CANDIDATE = _record(24, entry="i8", states="2u4", costs="2u2", leaf="u4")
 PROBE = _record(16, mark="u8", word="u4", candidate="u2", variant="u1")
 FINISH_STEP = _record(64, cube="32u1", mark="u8", word="u4", cost="i4", state="u4", length="u1", move="u1")
 SOLUTION = _record(64, cost="i8", cube="u4", length="u1", moves=f"{LONGEST_SOLUTION}u1")

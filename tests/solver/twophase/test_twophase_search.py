@@ -6,11 +6,21 @@ from statistics import mean
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solver import twophase
-from solver.cube import apply_moves, is_solved, normalise, parse_moves, random_state, solved_state, to_pieces
+from solver.cube import (
+    apply_moves,
+    invert,
+    is_solved,
+    normalise,
+    parse_moves,
+    random_state,
+    simplify,
+    solved_state,
+    to_pieces,
+)
 from solver.errors import InputError
 from solver.search import METRICS, CostAutomaton, SearchOptions, measure
 from solver.twophase import cubies
@@ -243,3 +253,13 @@ def test_a_nearly_solved_cube_is_not_overlooked_for_having_cost_more():
     pieces = as_pieces([scrambled("R U F' D2 L B"), scrambled("R")])
     *_, (cube, moves) = twophase.finish_many(pieces, [2, 5], UNHURRIED)
     assert (cube, len(moves)) == (1, 1)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from(MOVES), max_size=9), st.lists(st.sampled_from(PHASE_2_MOVES), min_size=2, max_size=4))
+def test_one_frame_alone_misses_no_solution_that_ends_in_phase_2(first, last):
+    """With three frames and the inverse, a gap in one search would be hidden by the other five."""
+    solution = simplify([*first, *(MOVES[move] for move in last)])
+    if solution and MOVES.index(solution[-1]) in PHASE_2_MOVES:
+        pieces = as_pieces([scrambled(invert(solution))])
+        assert list(twophase.finish_many(pieces, [0], UNHURRIED, bound=len(solution) + 1, plain=True))
