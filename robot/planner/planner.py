@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 SHORTEST_SEARCH_SECONDS, LONGEST_SEARCH_SECONDS = 0.02, 2.0
 SEARCH_SECONDS_PER_TURN_SECOND = {2: 20.0, 3: 0.6, 4: 4.0}
-"""By cube size: about where a longer search stops paying for itself in saved motion."""
+"""By cube size. A longer search saves motion in proportion to the time that a turn takes."""
 STOPPING_SECONDS = 0.002
 """Kept back from the budget, for the search's threads to end."""
 
@@ -70,18 +71,11 @@ class Planner:
         if size_of(state) != self.machine.size:
             raise InputError(f"{self.machine.name} takes a {self.machine.puzzle}, and this cube has another size.")
         budget = self.default_seconds(method) if seconds is None else seconds
-        steered = self._is_steered(method)
-        # The last answer is priced and then planned, and each takes about as long as planning did last time.
-        kept_back = min(STOPPING_SECONDS + 2 * self._planning_seconds, abs(budget) / 4)
         options = SearchOptions(
-            seconds=budget - kept_back,
-            threads=available_cores() if threads is None else threads,
-            costs=self.costs(pose) if steered else None,
-            cancel=cancel or threading.Event(),
-            faces=self.faces if steered else SearchOptions.faces,
+            budget, available_cores() if threads is None else threads, cancel=cancel or threading.Event()
         )
         best: tuple[int, tuple[Move, ...]] | None = None
-        with closing(methods.stream(state, method, options, target)) as solutions:
+        with closing(self._solutions(state, pose, method, methods.check_options(options), target)) as solutions:
             for moves in solutions:
                 milliseconds = self._exact.milliseconds(moves, pose)
                 if best is None or milliseconds < best[0]:
@@ -130,6 +124,22 @@ class Planner:
     def way_home(self) -> list[Step]:
         """Absolute commands that are safe from every rest pose."""
         return self.mechanism.way_home()
+
+    def _solutions(
+        self, state: str, pose: Pose, method: str | None, options: SearchOptions, target: str | None
+    ) -> Generator[tuple[Move, ...], None, None]:
+        # The last answer is priced and then planned, and each takes about as long as planning did last time.
+        seconds = options.seconds - min(STOPPING_SECONDS + 2 * self._planning_seconds, options.seconds / 4)
+        if self._is_steered(method):
+            costs, options = self.costs(pose), replace(options, faces=self.faces)
+            if self.machine.size == 3:
+                # A glance by move count finds a nearly solved cube's few moves sooner than the steered search does.
+                methods.prepare(3, method)
+                started = time.perf_counter()
+                yield from list(methods.stream(state, method, replace(options, seconds=0, threads=1), target))[-1:]
+                seconds = max(0.0, seconds - (time.perf_counter() - started))
+            options = replace(options, costs=costs)
+        yield from methods.stream(state, method, replace(options, seconds=seconds), target)
 
     def _is_steered(self, method: str | None) -> bool:
         """The other methods define their own solution: the fewest moves, or the stages that they teach."""

@@ -86,7 +86,7 @@ def test_aliases_and_merges_share_settings():
         ("  home: 0", "  hone: 0", "joints.base.hone", "did you mean home?"),
         ("family: flipper", "family: fliper", "family", "did you mean flipper?"),
         ("type: uno", "type: unno", "board.type", "did you mean uno?"),
-        ("baud: 115200", "baud: 9600", "board.baud", "choose from 115200, 250000, 500000"),
+        ("baud: 115200", "baud: 9600", "board.baud", "choose from 115200, 250000"),
         ("home: open", "home: opne", "joints.cover.home", "did you mean open?"),
         ("home: 0", "home: 45", "joints.base.home", "choose from -90, 0, 90"),
         ("seconds: 0.7", "seconds: 0,7", "joints.base.quarter_seconds", "a number with a decimal point"),

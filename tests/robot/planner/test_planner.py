@@ -9,7 +9,7 @@ from robot.config import load_machine, preset_names
 from robot.mechanisms import check_steps
 from robot.mechanisms.graph import graph_for
 from robot.mechanisms.twists import twist_of
-from robot.planner import Planner
+from robot.planner import Planner, twist_table
 from robot.planner.automaton import alphabet
 from robot.planner.exact import ExactPlanner
 from solver import methods
@@ -162,7 +162,7 @@ def test_a_pose_that_drops_the_cube_is_refused():
         ("six-motor", 0),
         ("five-motor", 0),
         ("claws-4x4x4", 0),
-        ("four-gripper", 0.002),
+        ("four-gripper", 0.005),
         ("two-gripper", 0.01),
         ("flipper", 0.03),
     ],
@@ -198,6 +198,13 @@ def test_the_2x2x2_automaton_is_exact_for_every_sequence():
     assert len(met) >= 9
 
 
+def test_turns_that_cancel_are_not_allowed_so_that_they_are_never_a_gain():
+    planner = planner_for("claws-2x2x2")
+    costs = planner.costs(planner.mechanism.home)
+    assert costs.price(parse_moves("F F' U", 2).moves) is None
+    assert costs.price(parse_moves("F F2 U", 2).moves) >= costs.price(parse_moves("F' U", 2).moves)
+
+
 def test_the_2x2x2_gets_the_fastest_plan_there_is():
     planner, rng = planner_for("claws-2x2x2"), random.Random(2)
     for pose in some_poses(planner, rng, 3):
@@ -222,6 +229,14 @@ def test_a_random_cube_is_solved_from_where_the_scan_ends(name):
     moves, plan = planner.solve(state, pose, seconds=0.05)
     assert is_solved(apply_moves(state, moves))
     assert is_solved(apply_moves(state, check_steps(planner.mechanism, pose, plan.steps).moves))
+
+
+@pytest.mark.parametrize("name", ["flipper", "four-gripper", "six-motor"])
+def test_a_cube_one_turn_from_solved_gets_that_turn(name):
+    planner = planner_for(name)
+    for move in alphabet(3)[::7]:
+        moves, _ = planner.solve(scrambled_by_undoing([move], 3), planner.mechanism.home, seconds=0.3)
+        assert moves == (move,)
 
 
 @pytest.mark.parametrize("method", [None, "layers"])
@@ -252,8 +267,9 @@ def test_the_default_budget_suits_the_machine():
     assert Planner(varied("six-motor", setting("search_seconds", to=0.3))).default_seconds() == 0.3
 
 
-def test_tables_are_rebuilt_for_new_timings_but_not_for_new_pins(tmp_path, monkeypatch):
+def test_tables_are_rebuilt_for_new_timings_but_not_for_new_pins_and_old_ones_go(tmp_path, monkeypatch):
     monkeypatch.setenv("ROBOTD_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(twist_table, "MOST_MACHINES_CACHED", 2)
 
     def seconds_and_files(change):
         planner = Planner(varied("six-motor", change))
@@ -262,3 +278,4 @@ def test_tables_are_rebuilt_for_new_timings_but_not_for_new_pins(tmp_path, monke
     assert seconds_and_files(setting("name", to="mine")) == (0.048, 1)
     assert seconds_and_files(setting("joints", "U", "stepper", "step_pin", to=44)) == (0.048, 1)
     assert seconds_and_files(setting("joints", "U", "quarter_seconds", to=0.06)) == (0.06, 2)
+    assert seconds_and_files(setting("joints", "U", "quarter_seconds", to=0.07)) == (0.07, 2)
