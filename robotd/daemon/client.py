@@ -40,7 +40,7 @@ def _contacts(address: str | None, token: str | None) -> list[Contact]:
     if address is None and known:
         return known
     wanted = Address.parse(address).from_this_computer() if address else Address()
-    return [Contact(wanted, token or dict(known).get(wanted))]
+    return [Contact(wanted, (token or "").strip() or dict(known).get(wanted))]
 
 
 def _ask(contact: Contact, method: str, path: str) -> dict[str, Any]:

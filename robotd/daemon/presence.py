@@ -53,6 +53,7 @@ def claim(port: str, contact: Contact) -> Iterator[None]:
         yield
     finally:
         note.unlink(missing_ok=True)
+        Path(lock.lock_file).unlink(missing_ok=True)
         lock.release()
 
 

@@ -33,7 +33,7 @@ log = logging.getLogger("robotd")
 
 
 def access_for(listen: str | None, token: str | None) -> Access:
-    return Access(Address.parse(listen or ""), token or None)
+    return Access(Address.parse(listen or ""), (token or "").strip() or None)
 
 
 def serve(

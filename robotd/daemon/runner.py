@@ -16,6 +16,7 @@ from robotd.history import History, HistoryError, JobRecord, JobResult, describe
 from solver.cube import apply_moves, parse_moves
 from solver.cube.listing import from_state
 from solver.cube.state import COLOUR_NAMES
+from solver.errors import RobotdError
 
 log = logging.getLogger("robotd")
 
@@ -160,7 +161,7 @@ def _recording(job: int) -> Iterator[None]:
     """A full disk costs the record, not the job that is under way."""
     try:
         yield
-    except HistoryError as error:
+    except RobotdError as error:
         log.error("job %d: not recorded: %s", job, error)
 
 

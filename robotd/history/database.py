@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from solver.errors import JobError
 
 FORMAT_VERSION = 1
@@ -82,8 +80,7 @@ def connect(path: Path) -> sqlite3.Connection:
 
 def create_or_check(path: Path) -> None:
     """Makes an empty history, or makes sure that an existing file is one this version understands."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{path}.lock", timeout=BUSY_TIMEOUT_SECONDS), closing(connect(path)) as connection:
+    with closing(connect(path)) as connection:
         if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
             connection.execute("PRAGMA journal_mode = WAL")
             connection.executescript(SCHEMA)

@@ -17,7 +17,7 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from robotd.history.database import connect, create_or_check, explained
+from robotd.history.database import BUSY_TIMEOUT_SECONDS, connect, create_or_check, explained
 from robotd.history.records import JobRecord, JobResult, Statistics
 from solver.errors import InputError
 from solver.resources import data_dir
@@ -59,10 +59,12 @@ class History:
         self._owner = secrets.token_hex(8)
         self._write_lock = threading.Lock()
         with explained(self.path), ExitStack() as resources:
-            create_or_check(self.path)
-            self._writer = resources.enter_context(closing(connect(self.path)))
-            resources.enter_context(self._owning(self._owner))
-            self._close_abandoned_jobs()
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{self.path}.lock", timeout=BUSY_TIMEOUT_SECONDS):
+                create_or_check(self.path)
+                self._writer = resources.enter_context(closing(connect(self.path)))
+                self._close_abandoned_jobs()
+                resources.enter_context(self._owning(self._owner))
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -180,7 +182,8 @@ class History:
                 path.unlink(missing_ok=True)
 
     def _close_abandoned_jobs(self) -> None:
-        for (owner,) in self._read("SELECT DISTINCT owner FROM jobs WHERE owner IS NOT NULL", []):
+        owners = {owner for (owner,) in self._read("SELECT DISTINCT owner FROM jobs WHERE owner IS NOT NULL", [])}
+        for owner in owners | {lock.name.split(".")[-2] for lock in self.path.parent.glob(f".{self.path.name}.*.lock")}:
             try:
                 with self._owning(owner), self._writing() as database:
                     database.execute(

@@ -71,7 +71,7 @@ export function keepInView(list, item) {
   if (item) list.scrollTop = item.offsetTop - (list.clientHeight - item.offsetHeight) / 2;
 }
 
-export function clockText(seconds) {
+function clockText(seconds) {
   const hundredths = Math.round(seconds * 100);
   if (hundredths < 6000) return (hundredths / 100).toFixed(2);
   return `${Math.floor(hundredths / 6000)}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;

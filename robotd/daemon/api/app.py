@@ -54,6 +54,7 @@ def build_app(supervisor: Supervisor, access: Access) -> ASGIApp:
 
     mimetypes.add_type("text/javascript", ".js")  # a system's own table may say otherwise, and modules then fail
     app.mount("/page", StaticFiles(directory=PAGE))
+    app.url_path_for("stop")  # FastAPI builds routes on first use, which the first stop should not wait for
     return Gate(app, access)
 
 

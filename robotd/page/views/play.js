@@ -6,7 +6,7 @@ import { FACES, applyMoves, inverseOf, isRotation, isSolved, sizeOf, solvedState
 import { Net, Palette } from "../cube/net.js";
 import { Player } from "../cube/player.js";
 import { SolidCube } from "../cube/solid.js";
-import { Stopwatch, action, byId, choices, clockText, counted, element, keepInView, notify, say } from "../dom.js";
+import { Stopwatch, action, byId, choices, counted, durationText, element, keepInView, notify, say } from "../dom.js";
 import { Tutor } from "./tutor.js";
 
 const TURN_MILLISECONDS = 170;
@@ -23,7 +23,7 @@ let state = solvedState(3);
 let log = [];
 let scramble = [];
 let draft = null; // the cube being painted
-let challenged = false; // the cube was scrambled or painted, and has not been solved since
+let turnsBeforeTiming = 0;
 
 function show() {
   const shown = draft ?? state;
@@ -44,7 +44,6 @@ const turnsMade = () => log.filter((move) => !isRotation(move)).length;
 
 function begin(start, scrambleMoves = []) {
   [state, scramble, log, draft] = [start, scrambleMoves, [], null];
-  challenged = !isSolved(start);
   stopwatch.hold(0);
   say(byId("play-solved"), null);
   forgetSolution();
@@ -56,11 +55,14 @@ function begin(start, scrambleMoves = []) {
 /** A move that is not `logged` takes back the last one in the log. */
 function turn(move, milliseconds, logged) {
   const wasSolved = isSolved(state);
+  if (!stopwatch.running && !isRotation(move)) {
+    turnsBeforeTiming = turnsMade();
+    stopwatch.start();
+  }
   if (logged) log.push(move);
   else log.pop();
   state = applyMoves(state, [move]);
   solid.turn([move], milliseconds);
-  if (challenged && !stopwatch.running && !isRotation(move)) stopwatch.start();
   if (!isSolved(state)) say(byId("play-solved"), null);
   else if (!wasSolved) celebrate();
   show();
@@ -68,10 +70,9 @@ function turn(move, milliseconds, logged) {
 
 function celebrate() {
   const seconds = stopwatch.seconds;
-  const result = challenged ? `Solved: ${counted(turnsMade(), "move")} in ${clockText(seconds)}` : "Solved";
-  if (challenged) stopwatch.hold(seconds);
-  challenged = false;
-  say(byId("play-solved"), result);
+  const turns = turnsMade() - turnsBeforeTiming;
+  stopwatch.hold(seconds);
+  say(byId("play-solved"), turns > 0 ? `Solved: ${counted(turns, "move")} in ${durationText(seconds)}` : "Solved");
 }
 
 function turnByHand(moves) {

@@ -76,7 +76,7 @@ export class Tutor {
     [...byId("tutor-stages").children].forEach((item, index) => {
       const length = lesson?.filter(({ stage }) => stage === index).length;
       item.className = index < current ? "made" : index === current ? "next" : "";
-      item.lastChild.textContent = lesson ? counted(length, "move") : "";
+      item.lastChild.textContent = length ? counted(length, "move") : "";
     });
     for (const card of byId("tutor-formulas").children) card.classList.toggle("next", card.value === next?.formula);
     say(byId("tutor-goal"), this.#method?.stages[current]?.goal);

@@ -22,10 +22,10 @@ SCRAMBLE = "R U2 F' D L2 B R' U F2 D'"
 
 def eventually(condition, seconds=300):
     """The first true value. The limit is generous because the first test may have to build tables."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        assert time.monotonic() - started < seconds, "it never happened"
+        time.sleep(min(0.25, 0.02 + (time.monotonic() - started) / 5))
     return value
 
 

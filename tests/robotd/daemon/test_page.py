@@ -16,29 +16,38 @@ pytestmark = pytest.mark.browser
 
 PATIENCE_MS = 90_000
 OFFLINE_FLAGS = ["gpu", "quic", "background-networking", "component-update", "sync"]
+LAPTOP = {"viewport": {"width": 1024, "height": 700}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def devices():
+    """A tab each, shared by the tests because opening one is slow. Each daemon has its own port, and so its storage."""
     with sync_playwright() as playwright:
         flags = ["--no-first-run", *(f"--disable-{feature}" for feature in OFFLINE_FLAGS)]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        yield {"laptop": browser.new_page(**LAPTOP), "phone": browser.new_page(**PHONE)}
 
 
 @pytest.fixture
-def visit(browser):
+def visit(devices, start_daemon):
     """Opens a view, and fails the test on a script error or a request to anywhere else."""
     problems = []
     with ExitStack() as opened:
 
-        def open_view(daemon, view, **device):
-            page = opened.enter_context(browser.new_context(**{"reduced_motion": "reduce"} | device)).new_page()
+        def open_view(daemon, view, device="laptop", *, animated=False):
+            page = devices[device]
             page.set_default_timeout(PATIENCE_MS)
-            page.on("pageerror", problems.append)
-            page.on("console", lambda line: "Content Security" in line.text and problems.append(line.text))
-            page.on("request", lambda asked: daemon.url in asked.url or problems.append(asked.url))
+            page.emulate_media(reduced_motion="no-preference" if animated else "reduce")
+            for event, listener in {
+                "pageerror": lambda error: problems.append(error),
+                "console": lambda line: "Content Security" in line.text and problems.append(line.text),
+                "request": lambda asked: daemon.url in asked.url or problems.append(asked.url),
+            }.items():
+                page.on(event, listener)
+                opened.callback(page.remove_listener, event, listener)
+            opened.callback(page.goto, "about:blank")
             page.goto(f"{daemon.url}/#{view}")
             return page
 
@@ -74,7 +83,7 @@ def type_moves(page, moves):
 
 def test_run_follows_the_robot_and_history_replays_it(start_daemon, visit):
     daemon = start_daemon(speed=1.0)
-    start, page = daemon.bench.state, visit(daemon, "run", reduced_motion="no-preference")
+    start, page = daemon.bench.state, visit(daemon, "run", animated=True)
     expect(page.get_by_alt_text("Camera upper")).to_have_js_property("naturalWidth", 640)
     expect(page.locator("#run .patches").first).to_have_attribute("d", re.compile(r"^M\d"))
     press(page, "Scan")
@@ -114,7 +123,7 @@ def test_run_follows_the_robot_and_history_replays_it(start_daemon, visit):
 
 def test_a_doubtful_scan_is_scanned_again_or_corrected(daemon, visit, blur_a_corner):
     true, clear = daemon.bench.state, blur_a_corner(daemon.bench)
-    page = visit(daemon, "run", **PHONE)
+    page = visit(daemon, "run", "phone")
     press(page, "Solve")
     expect(page.locator("#doubt-net .doubtful").first).to_be_visible()
     press(page, "Scan again")
@@ -166,7 +175,7 @@ def test_set_up_calibrates_drags_jogs_and_saves(start_daemon, visit, eventually)
 def test_set_up_finds_a_servos_position(start_daemon, visit):
     daemon = start_daemon("flipper")
     before = daemon.bench.machine.joints["base"].servo.pulse_us[0]
-    page = visit(daemon, "setup", **PHONE)
+    page = visit(daemon, "setup", "phone")
     with page.expect_response("**/jog") as jog:
         press(page, "Lengthen the pulse at 0")
     assert jog.value.ok
@@ -180,8 +189,9 @@ def test_play_by_hand_then_by_the_solver_then_on_the_robot(start_daemon, visit, 
     page = visit(daemon, "play")
     turns = [letter + suffix for letter in "URFDLBxyz" for suffix in ("", "'")]
     random.Random(1).shuffle(turns)
+    boxes = {key.inner_text(): key.bounding_box() for key in page.locator(".keypad button:visible").all()}
     for turn in turns:
-        press(page, turn)
+        page.mouse.click(boxes[turn]["x"] + 10, boxes[turn]["y"] + 10)
     for key in ("r", "Shift+U", "x", "f", "Backspace"):
         page.keyboard.press(key)
     shows(page, "play", after(" ".join([*turns, "R U' x"])))
@@ -209,6 +219,8 @@ def test_play_by_hand_then_by_the_solver_then_on_the_robot(start_daemon, visit, 
     press(page, "Find a solution")
     press(page, "Send solution to robot")
     eventually(lambda: is_solved(daemon.bench.state))
+    page.locator("#play-player .moves button").nth(-7).click()
+    scramble += " " + " ".join(page.locator("#play-player .made").all_text_contents())
     first = page.locator("#play-player .next").inner_text()
     press(page, "Step forward")
     shows(page, "play", after(f"{scramble} {first}"))
@@ -253,7 +265,7 @@ def test_the_tutor(daemon, visit):
 def test_a_phone_signs_in_and_every_view_fits_it(start_daemon, visit):
     daemon = start_daemon(token="correct-horse-battery")
     daemon.run("solve")
-    page = visit(daemon, "run", **PHONE)
+    page = visit(daemon, "run", "phone")
     page.get_by_label("Token", exact=True).fill("wrong")
     press(page, "Connect")
     expect(page.locator("#sign-in-problem")).to_be_visible()

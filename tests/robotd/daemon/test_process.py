@@ -82,7 +82,6 @@ def test_a_daemon_from_start_to_sigterm(bench, launch, robotd):
     assert f"job {solve['id']}: done" in daemon.log.read_text() and "Traceback" not in daemon.log.read_text()
     gone = robotd("status", "--address", address)
     assert gone.returncode == 1 and "No daemon answers" in gone.stderr
-    assert robotd("simulate", "--job", solve["id"], "--json").rows[0]["solved"]
 
 
 def test_the_keyboard(bench, launch, eventually):

@@ -47,6 +47,7 @@ def test_it_is_whole_after_kill_9():
             assert {history.job(job).status for job in reported} == {"done"}
             kept = {(job.status, job.moves, len(job.pictures)) for job in history.everything()}
             assert kept <= {("done", "R U", 2), ("failed", "", 0)}
+    assert not list(history.path.parent.glob(".*.lock"))
 
 
 def test_a_reader_leaves_the_running_job_of_another_alone():
