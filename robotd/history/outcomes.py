@@ -90,11 +90,13 @@ def record_job(machine: Machine, job: Job, outcome: Outcome) -> int:
 def replay_of(history: History, job: JobRecord) -> Replay:
     """A job that never looked at the cube is replayed on a solved one."""
     from robot.config import parse_machine
+    from robot.mechanisms import mechanism_for
 
-    if not job.steps:
-        raise InputError(f"Job {job.id} ({job.kind}, {job.status}) planned no motion, so there is nothing to replay.")
+    if not (job.steps or job.state):
+        raise InputError(f"Job {job.id} ({job.status}) read no cube and planned no steps: there is nothing to replay.")
     machine = parse_machine(history.config_of(job), source=f"the machine of job {job.id}")
-    return Replay(machine, job.state or solved_state(machine.size), job.start_pose, tuple(job.steps), job.kind)
+    pose = job.start_pose or mechanism_for(machine).home
+    return Replay(machine, job.state or solved_state(machine.size), pose, tuple(job.steps), job.kind)
 
 
 def load_replay(job: int) -> Replay:

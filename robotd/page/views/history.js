@@ -108,11 +108,12 @@ function refreshSoon() {
 
 async function openJob(id) {
   const job = await get(`jobs/${id}`);
-  const replay = job.steps.length ? await get(`jobs/${id}/replay`) : null;
+  const replay = job.steps.length || job.state ? await get(`jobs/${id}/replay`) : null;
   byId("replay-title").textContent = `Job ${id} · ${job.kind}`;
   byId("replay-outcome").replaceChildren(pillOf(job));
   byId("replay-command").textContent = `robotd simulate --job ${id}`;
-  byId("replay-motion").hidden = !replay?.moves;
+  byId("replay-motion").hidden = !replay;
+  byId("replay-player").hidden = !replay?.moves;
   say(byId("replay-error"), job.error);
   showLegend(byId("replay-stages"), job.stage_seconds);
   if (replay) solid.show(replay.state, { ...USUAL_SCHEME, ...job.colours });

@@ -36,6 +36,7 @@ def test_every_other_kind_of_job(start_daemon):
     assert daemon.run("moves", moves="R U’")["status"] == "done"
     assert daemon.run("scan")["state"] == daemon.bench.state == after("U2 D2 F2 B2 L2 R2 R U'")
     before = daemon.bench.state
+    assert daemon.read("jobs/4/replay") == {"state": before, "moves": "", "final": before, "motion_seconds": 0}
     scramble = daemon.run("scramble")
     assert daemon.bench.state == after(scramble["moves"], before) != before
     assert [daemon.run(kind)["status"] for kind in ("load", "home")] == ["done", "done"]
