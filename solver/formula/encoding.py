@@ -5,6 +5,7 @@ and holds each piece's identity, because a state must also tell where its moves 
 """
 
 import math
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from solver.errors import InputError
 from solver.formula.puzzle import Effect, Group, Puzzle
 from solver.formula.query import Query, Turn, as_seen, turns_for
 
+MOST_CELLS_OF_PAIRS = 100_000
 Cells = NDArray[np.unsignedinteger[Any]]
 
 
@@ -23,6 +25,8 @@ class Action(NamedTuple):
     sources: NDArray[np.uint16]
     twist_start: NDArray[np.uint32]
     twisted: Cells
+    may_follow: NDArray[np.bool_]
+    """By the last turn and the next. The extra last row is for the first turn of all."""
 
 
 class Goal(NamedTuple):
@@ -81,11 +85,15 @@ def encode(puzzle: Puzzle, query: Query) -> Problem:
     for start, coding in zip(starts, codings, strict=True):
         solved[start : start + len(coding.solved)] = coding.solved
 
+    def signatures_of(effects: list[Effect]) -> list[bytes]:
+        sources, twist_start, _ = _look_ups(effects, codings, starts, solved)
+        return [a.tobytes() + b.tobytes() for a, b in zip(sources, twist_start, strict=True)]
+
     def action(effects: list[Effect]) -> Action:
-        return _action(effects, codings, starts, solved)
+        return Action(*_look_ups(effects, codings, starts, solved), _may_follow(puzzle, effects))
 
     # Turns that do the same to what is followed are one turn, and one that does nothing is none.
-    signatures = _signatures(action([puzzle.unchanged(), *(turn.effect for turn in turns)]))
+    signatures = signatures_of([puzzle.unchanged(), *(turn.effect for turn in turns)])
     distinct: dict[bytes, Turn] = {}
     for signature, turn in zip(signatures[1:], turns, strict=True):
         if signature != signatures[0]:
@@ -93,8 +101,8 @@ def encode(puzzle: Puzzle, query: Query) -> Problem:
     if not any(turn.effect[target] != searched.unchanged() for turn in distinct.values()):
         raise InputError(f"None of the moves changes {searched.name}. Choose other moves or another group.")
     turns, number_of = list(distinct.values()), {signature: number for number, signature in enumerate(distinct)}
-    backwards = action([puzzle.power(turn.effect, -1) for turn in turns])
-    inverses = [number_of.get(signature, -1) for signature in _signatures(backwards)]
+    undoings = [puzzle.power(turn.effect, -1) for turn in turns]
+    inverses = [number_of.get(signature, -1) for signature in signatures_of(undoings)]
     looks: dict[tuple[int, int, int], int] = {}
     goal = Goal(
         starts[-1] // per_word,
@@ -107,7 +115,9 @@ def encode(puzzle: Puzzle, query: Query) -> Problem:
         min(query.most_moved, pieces),
     )
     forwards = action([turn.effect for turn in turns])
-    return Problem(turns, solved, forwards, backwards, None if -1 in inverses else inverses, goal)
+    if -1 in inverses:
+        return Problem(turns, solved, forwards, action(undoings), None, goal)
+    return Problem(turns, solved, forwards, forwards, inverses, goal)
 
 
 def _by_look(number: int, group: Group) -> _Coding:
@@ -118,7 +128,9 @@ def _by_look(number: int, group: Group) -> _Coding:
     return _Coding(number, [value[group.look(piece, 0)] for piece in pieces], twisted)
 
 
-def _action(effects: list[Effect], codings: list[_Coding], starts: list[int], solved: Cells) -> Action:
+def _look_ups(
+    effects: list[Effect], codings: list[_Coding], starts: list[int], solved: Cells
+) -> tuple[NDArray[np.uint16], NDArray[np.uint32], Cells]:
     sources = np.tile(np.arange(len(solved), dtype=np.uint16), (len(effects), 1))
     twist_start = np.zeros(sources.shape, np.uint32)
     twisted = [0]  # keeps the padding at 0
@@ -129,8 +141,16 @@ def _action(effects: list[Effect], codings: list[_Coding], starts: list[int], so
         for index, effect in enumerate(effects):
             sources[index, cells] = np.add(effect[coding.number].sources, start)
             twist_start[index, cells] = row_starts[list(effect[coding.number].twists)]
-    return Action(sources, twist_start, np.array(twisted, solved.dtype))
+    return sources, twist_start, np.array(twisted, solved.dtype)
 
 
-def _signatures(action: Action) -> list[bytes]:
-    return [a.tobytes() + b.tobytes() for a, b in zip(action.sources, action.twist_start, strict=True)]
+def _may_follow(puzzle: Puzzle, effects: list[Effect]) -> NDArray[np.bool_]:
+    """Rules out two turns that do what none, one, or an earlier two do: a breadth-first search has been there."""
+    allowed = np.ones((len(effects) + 1, len(effects)), np.bool_)
+    if len(effects) ** 2 * sum(len(group.positions) for group in puzzle.groups) <= MOST_CELLS_OF_PAIRS:
+        known = {puzzle.unchanged(), *effects}
+        for (last, first), (following, second) in product(enumerate(effects), repeat=2):
+            both = puzzle.chain([first, second])
+            allowed[last, following] = both not in known
+            known.add(both)
+    return allowed

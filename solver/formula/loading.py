@@ -42,11 +42,17 @@ def load_puzzle(name_or_path: str | Path) -> Puzzle:
 
 def _read_json(text: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=_without_repeats, parse_float=_number)
     except json.JSONDecodeError as error:
         raise DefinitionError(f"Line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}.") from None
     except (RecursionError, ValueError):
         raise DefinitionError("It is nested too deeply, or holds a huge number. Is it the right file?") from None
+
+
+def _number(text: str) -> float:
+    """As in JavaScript, 8.0 is 8."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -77,8 +77,9 @@ class Puzzle:
 
     def chain(self, effects: Iterable[Effect]) -> Effect:
         """The effects one after another."""
-        total = self.unchanged()
-        for effect in effects:
+        rest = iter(effects)
+        total = next(rest, None) or self.unchanged()
+        for effect in rest:
             total = tuple(map(_followed_by, self.groups, total, effect))
         return total
 
@@ -153,6 +154,8 @@ def check_sizes(name: str, pieces: int, orientations: int, pieces_before: int) -
 
 
 def _followed_by(group: Group, first: Change, second: Change) -> Change:
+    if group.orientations == 1:
+        return Change(tuple([first.sources[source] for source in second.sources]), first.twists)
     return Change(
         tuple([first.sources[source] for source in second.sources]),
         tuple([(first.twists[source] + twist) % group.orientations for source, twist in zip(*second, strict=True)]),

@@ -21,7 +21,7 @@ class Tree:
         self.spare = BATCH_STATES + self.turns
         self.capacity = min(int(budget_bytes) // (solved.nbytes + OVERHEAD_BYTES), 1 << 30) + 1
         self.rows = empty_rows(self.capacity + self.spare, len(solved), solved, power_of_two_from(8 * self.spare))
-        self.rows.cells[0] = solved
+        self.rows.cells[0], self.rows.origin[0] = solved, (0, self.turns)
         index_rows(self.rows.words, self.rows.slots, 0, 1)
         self.layers = [range(1)]
         """The rows of the states at each distance. Only complete layers are here."""
@@ -74,17 +74,22 @@ class Tree:
 def _expand(rows: Rows, action: Action, parent: int, last: int, size: int, room: int) -> tuple[int, int]:
     """Adds the children of rows `parent` to `last`, while the size is within `room`. Returns both as they end."""
     cells, words, origin, slots = rows
-    sources, twist_start, twisted = action
+    sources, twist_start, twisted, may_follow = action
     turns, width, mask = len(sources), words.shape[1], len(slots) - 1
     hashes = np.empty(BATCH_STATES + turns, np.int64)
     flat_words = words.reshape(-1)
     while parent < last and size <= room:
         # A batch goes through each stage together, so that its waits for memory overlap.
-        first, count = size, min(last - parent, BATCH_STATES // turns + 1) * turns
-        for child in range(count):
-            before, turn, after = np.uint64(parent + child // turns), np.uint64(child % turns), np.uint64(first + child)
-            for cell in range(cells.shape[1]):
-                cells[after, cell] = twisted[twist_start[turn, cell] + cells[before, sources[turn, cell]]]
+        first, count = size, 0
+        while parent < last and count < BATCH_STATES:
+            for turn in range(turns):
+                if may_follow[origin[parent, 1], turn]:
+                    before, after = np.uint64(parent), np.uint64(first + count)
+                    for cell in range(cells.shape[1]):
+                        cells[after, cell] = twisted[twist_start[turn, cell] + cells[before, sources[turn, cell]]]
+                    origin[after, 0], origin[after, 1] = parent, turn
+                    count += 1
+            parent += 1
         for child in range(count):
             hashes[child] = hash_of(words, first + child, width)
             prefetch(slots, hashes[child] & mask)
@@ -92,7 +97,6 @@ def _expand(rows: Rows, action: Action, parent: int, last: int, size: int, room:
             prefetch(flat_words, (slots[hashes[child] & mask] - 1) * width)
         for child in range(count):
             if add_row(words, slots, size, first + child, hashes[child]):
-                origin[size, 0], origin[size, 1] = parent + child // turns, child % turns
+                origin[size, 0], origin[size, 1] = origin[first + child, 0], origin[first + child, 1]
                 size += 1
-        parent += count // turns
     return parent, size
