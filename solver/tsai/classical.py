@@ -45,7 +45,7 @@ PHASES = (
 
 
 class _ClassicalReducer(Reducer):
-    """Searched as one with phase 2, phase 3 often comes out empty. This keeps the reductions that show more of it."""
+    """Searched as one with phase 2, phase 3 often comes out empty. This keeps reductions that show more of it."""
 
     def paired(self, starts: Array, effort: Effort) -> Array:
         found = super().paired(starts, effort)

@@ -1,11 +1,12 @@
 """Which states of the third phase are within r moves of its goal, for every r up to nine.
 
-Edges and centres together have 7 * 10**12 states, and 360 million of them are that near. Symmetry leaves a sixteenth,
-and each radius has a Bloom filter of two bytes a state. A filter never misses a state. It wrongly passes about one in
-200, whose children the next filter then refuses.
+Edges and centres together have 7 * 10**12 states, and some 350 million of them are that near. Symmetry leaves a
+tenth, and each radius has a Bloom filter of 13 bits a state. A filter never misses a state. It wrongly passes about
+one in a hundred, whose children the next filter then refuses.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ from solver.tsai.symmetry import wing_symmetries
 from solver.twophase.native import entry_kernel, merged_kernel
 
 RADIUS = 9
-STATES_PER_WORD = 4
-GROWTH = 10
+STATES_PER_WORD = 5
+GROWTH = 9
 """How many times more states each move reaches."""
 CENTRE_SHIFT = 48
 
@@ -104,7 +105,15 @@ def _insert(states: Array, words: Array) -> None:
         words[word_of(mixed, len(words))] |= bits_of(mixed)
 
 
-def _distinct(states: Array) -> Array:
+def _batches(states: Array) -> list[Array]:
+    return np.array_split(states, len(states) // 4096 + 1)
+
+
+def _distinct(parts: Iterable[Array]) -> Array:
+    gathered = bytearray()  # it grows in place, where a list and its concatenation would take twice the memory
+    for part in parts:
+        gathered += part.data
+    states = np.frombuffer(gathered, np.int64)
     states.sort()
     kept: Array = states[np.append(True, states[1:] != states[:-1])]
     return kept
@@ -119,14 +128,14 @@ def build_nearby_tables(centres: CentreTables, report: Callable[[float], None]) 
 
     balls = [np.array([CENTRE_GOAL << CENTRE_SHIFT | PAIRED])]
     for _ in range(RADIUS - 1):
-        parts = np.array_split(balls[-1], len(balls[-1]) // 4096 + 1)
-        balls.append(_distinct(np.concatenate([balls[-1], *(_children(part, *arguments).copy() for part in parts)])))
+        children = (_children(batch, *arguments) for batch in _batches(balls[-1]))
+        balls.append(_distinct(chain([balls[-1]], children)))
     sizes = np.array([*map(len, balls), GROWTH * len(balls[-1])])
     first_word = np.append(0, np.cumsum(sizes // STATES_PER_WORD + 64))
     words = np.zeros(first_word[-1], np.int64)
     for radius, ball in enumerate([*balls, balls[-1]]):
         _insert(ball, words[first_word[radius] : first_word[radius + 1]])
-    for first in range(0, len(balls[-1]), 4096):
-        _insert(_children(balls[-1][first : first + 4096], *arguments), words[first_word[RADIUS] :])
-        report(first / len(balls[-1]))
+    for done, batch in enumerate(batches := _batches(balls[-1])):
+        _insert(_children(batch, *arguments), words[first_word[RADIUS] :])
+        report(done / len(batches))
     return NearbyTables(mirrors, symmetric[:, 0].astype(np.int32) << 4 | symmetric[:, 1], first_word, words)

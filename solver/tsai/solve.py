@@ -1,29 +1,32 @@
 """Shares a search's time between reducing the cube and finishing the reductions, and streams what improves."""
 
+import random
 import time
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 
 from solver import twophase
-from solver.cube import Move, apply_moves, normalise, parse_moves, solved_state
+from solver.cube import Move, normalise, random_state
 from solver.search import CostAutomaton, SearchOptions
 from solver.tsai.beam import joined, no_nodes
 from solver.tsai.model import SIZE, Array, as_moves, read_cube
 from solver.tsai.prices import pricing_for
 from solver.tsai.reduced import distinct_cubes
 from solver.tsai.reduction import Effort, Reducer
+from solver.tsai.retrace import retraced
 from solver.tsai.schedule import LEAST_EFFORT, Speedometer, effort_for
 from solver.tsai.short import COMPLETE_LENGTH, meeting, short_solution
 from solver.tsai.workers import OutOfTimeError, Workers
 
-WARM_UP_SCRAMBLE = "Rw U Fw' L Uw B2 Rw' D Fw R Uw' F Rw2 U' Fw L2 Uw B Rw D'"
 REDUCING_SHARE = 0.55
 """Three times the time saves about half a move in the reduction, and a third of one in the finish."""
 LATEST_REDUCING_SHARE = 0.85
+RETRACING_SHARE = 0.2
+LONGEST_RETRACING_SECONDS = 0.4
+RETRACING_WIDTH_PER_SECOND = 40_000
 SHORTEST_ROUND_SECONDS = 0.02
 INTERIM_ROUND_SECONDS = 0.06
 """A long search has this round too, so that stopping it early still gives a good answer."""
@@ -42,7 +45,9 @@ class Search:
     options: SearchOptions
     reducer: Reducer
     plain_finish: bool = False
+    has_solved: bool = False
     best: int | None = None
+    """The price of the cheapest solution that was not too long."""
     reductions: Array = field(default_factory=no_nodes)
 
     def run(self, deadline: float) -> Generator[tuple[Move, ...], None, bool]:
@@ -52,10 +57,11 @@ class Search:
             if not moves or (self.options.costs is None and len(moves) <= COMPLETE_LENGTH + 1):
                 return True
         effort, seconds = LEAST_EFFORT, SHORTEST_ROUND_SECONDS / 2
-        while self.best is None and not self.options.cancel.is_set():
+        while not (self.has_solved or self.options.cancel.is_set()):
             self.reduce(effort)
             yield from self._finish(0.0)
             effort, seconds = effort_for(seconds)._replace(reductions=1), 2 * seconds
+        yield from self._retrace(deadline - time.perf_counter())
         if deadline - time.perf_counter() > LONG_SEARCH_SECONDS:
             yield from self._round(time.perf_counter() + INTERIM_ROUND_SECONDS)
         yield from self._round(deadline)
@@ -63,19 +69,33 @@ class Search:
 
     def _offer(self, moves: tuple[Move, ...]) -> Iterator[tuple[Move, ...]]:
         price = self.options.costs.price(moves) if self.options.costs else len(moves)
-        if price is not None and (self.best is None or price < self.best):
+        self.has_solved |= price is not None
+        too_long = self.options.max_length is not None and len(moves) > self.options.max_length
+        if price is not None and not too_long and (self.best is None or price < self.best):
             self.best = price
-            if self.options.max_length is None or len(moves) <= self.options.max_length:
-                yield moves
+            yield moves
 
     def reduce(self, effort: Effort) -> None:
-        with suppress(OutOfTimeError):
-            started = time.perf_counter()
+        started = time.perf_counter()
+        try:
             nodes = self.reducer.approached(effort)
             if effort != LEAST_EFFORT and nodes["length"].min(initial=0xFF) > NEARLY_GATHERED_MOVES:
                 _speedometer.record(effort, self.options.threads, time.perf_counter() - started)
             found = self.reducer.paired(self.reducer.separated(nodes, effort), effort)
             self.reductions = joined([self.reductions, found])
+        except OutOfTimeError:
+            if not self.options.cancel.is_set():  # far too slow, so the next search must attempt less
+                _speedometer.record(effort, self.options.threads, time.perf_counter() - started)
+
+    def _retrace(self, seconds_left: float) -> Iterator[tuple[Move, ...]]:
+        seconds = min(RETRACING_SHARE * seconds_left, LONGEST_RETRACING_SECONDS)
+        until, width = time.perf_counter() + 2 * seconds, 50 + int(RETRACING_WIDTH_PER_SECOND * seconds)
+
+        def is_late() -> bool:
+            return time.perf_counter() > until or self.options.cancel.is_set()
+
+        if not is_late() and (moves := retraced(self.state, width, is_late)):
+            yield from self._offer(moves)
 
     def _round(self, deadline: float) -> Iterator[tuple[Move, ...]]:
         seconds = deadline - time.perf_counter()
@@ -102,10 +122,7 @@ def _warm_up() -> None:
     # Freeing a block this large makes glibc keep smaller ones for reuse. Mapping each beam anew costs a seventh more.
     np.empty(30 << 20, np.uint8)
     meeting()
-    state, options = (
-        normalise(apply_moves(solved_state(SIZE), parse_moves(WARM_UP_SCRAMBLE, SIZE).moves)),
-        SearchOptions(threads=1),
-    )
+    state, options = normalise(random_state(SIZE, random.Random(0))), SearchOptions(threads=1)
     with Workers(1, options.cancel) as workers:
         search = Search(state, options, Reducer(read_cube(state), pricing_for(options), workers))
         search.reduce(LEAST_EFFORT)

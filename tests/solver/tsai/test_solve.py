@@ -12,9 +12,10 @@ from solver import methods, tsai
 from solver.cube import FACES, Move, apply_moves, is_solved, normalise, parse_moves, random_state, solved_state
 from solver.errors import InputError, JobError
 from solver.search import CostAutomaton, SearchOptions, measure
-from solver.tsai.model import read_cube
+from solver.tsai.model import as_moves, read_cube
 from solver.tsai.prices import pricing_for
 from solver.tsai.reduction import Reducer
+from solver.tsai.retrace import retraced
 from solver.tsai.schedule import Speedometer, effort_for
 from solver.tsai.workers import Workers
 
@@ -134,7 +135,7 @@ def test_costs_steer_the_reduction_and_not_only_the_choice_among_its_results():
     costs, steered, chosen = axis_costs(10, 30), [], []
     for seed in range(6):
         for prices, found in (steered, reductions(cube(seed), costs)), (chosen, reductions(cube(seed))):
-            prices.append(min(costs.price(tsai.model.as_moves(node["moves"][: node["length"]])) for node in found))
+            prices.append(min(costs.price(as_moves(node["moves"][: node["length"]])) for node in found))
     assert mean(steered) < 0.97 * mean(chosen)
 
 
@@ -151,3 +152,13 @@ def test_a_slow_computer_is_given_narrower_beams():
     before = speedometer.effort(0.1, threads=1)
     speedometer.record(before, threads=1, approach_seconds=0.3)
     assert speedometer.effort(0.1, threads=1).gathering_width < 0.6 * before.gathering_width
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_scramble_of_eight_moves_is_retraced(seed):
+    scramble = random.Random(seed).choices(ALPHABET, k=8)
+    state = apply_moves(solved_state(4), scramble)
+    moves = retraced(state, 1000, lambda: False)
+    assert is_solved(apply_moves(state, moves))
+    assert len(moves) <= 8
+    assert retraced(cube(seed), 1000, lambda: False) is None
