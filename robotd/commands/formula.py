@@ -134,7 +134,7 @@ def _summary(search: Search, started: float) -> str:
     effort = f"{search.states:,} states, {time.monotonic() - started:.2f} s"
     if search.ending == "exhausted":
         return f"{count}{'' if search.found else ' exists'}: every reachable state was searched ({effort})."
-    return f"{count}; the search is complete to {search.complete_depth} moves ({effort}). {STOPPED_BY[search.ending]}"
+    return f"{count}; the search is complete to length {search.complete_depth} ({effort}). {STOPPED_BY[search.ending]}"
 
 
 def _effect_row(puzzle: Puzzle, effect: Effect) -> dict[str, Any]:

@@ -36,9 +36,10 @@ def scrambled(text: str) -> Position:
         if move == SLICE:
             slices += 1
             if layers := position.blocked_layers():
+                corners, before = " and of the ".join(layers), text[max(0, offset - 24) : offset + 1]
                 raise BlockedSliceError(
-                    f"Slice {slices}, at position {offset + 1}, is blocked: a corner of the {' and of the '.join(layers)} "
-                    f"layer lies across the cut. Check the turns before it: {quoted(text[max(0, offset - 24) : offset + 1])}."
+                    f"Slice {slices}, at position {offset + 1}, is blocked: a corner of the {corners} layer lies "
+                    f"across the cut. Check the turns before it: {quoted(before)}."
                 )
         position = position.after([move])
     return position
@@ -68,8 +69,8 @@ def _moves_with_offsets(text: str) -> Iterator[tuple[int, Move]]:
             turn = Turn(_amount(match[1]), _amount(match[2])) if match else None
             if match is None or turn is None or max(map(abs, turn)) > 12:
                 raise InputError(
-                    f"Cannot read {quoted(text[offset:].split('/')[0].strip(), 20)} at position {offset + 1}: a Square-1 "
-                    "move is a slice, /, or a turn of top and bottom such as (3,-1), each from -6 to 6."
+                    f"Cannot read {quoted(text[offset:].split('/')[0].strip(), 20)} at position {offset + 1}: "
+                    "a Square-1 move is a slice, /, or a turn of top and bottom such as (3,-1), each from -6 to 6."
                 )
             yield offset, turn
             offset = match.end()

@@ -116,7 +116,7 @@ def _second_phase(position: Position, slices: int) -> list[Turn]:
 
 
 def _shortest(position: Position, below: int) -> Iterator[Solution | None]:
-    """Iterative deepening. The middle layer says whether the number of slices is odd, so every other depth is skipped."""
+    """Iterative deepening. The middle layer says whether the number of slices is odd, which halves the depths."""
     for slices in range(2 - position.kinked, below, 2):
         walk, size = start_walk(*pack(position), slices), 1
         while size:

@@ -58,7 +58,7 @@ def second_phase_slices(top: int, bottom: int, odd: int, table: CubeShapeTable, 
 def walk_to_cube_shape(
     walk: Walk, size: int, nodes: int, odd: int, below: int, pruning: Pruning, table: CubeShapeTable
 ) -> tuple[int, int]:
-    """Looks for a first phase whose second takes fewer than `below` slices. Returns the stack's size, and that count."""
+    """Seeks a first phase whose second takes fewer than `below` slices. Returns the stack's size, and how many."""
     stack, pieces = walk.stack, np.empty(16, np.int64)
     while size and nodes:
         size, nodes = size - 1, nodes - 1

@@ -36,7 +36,7 @@ def test_numbered_steps_show_the_position_after_each(robotd):
         (("solve", "--scramble", "/", "--method", "layers"), "not a method for the Square-1"),
         (("solve", "--scramble", "/", "--picture", "a.png"), "ends in .svg"),
         (("solve",), "in one way"),
-        (("plan", "--scramble", "/"), "No machine turns a Square-1"),
+        (("plan", "--scramble", "/"), "robotd solve"),
     ],
 )
 def test_refusals(robotd, arguments, cause):
