@@ -1,6 +1,5 @@
 """`robotd tables`"""
 
-import importlib
 from typing import Annotated
 
 import typer
@@ -9,9 +8,11 @@ from robotd import options
 from robotd.output import emit
 from solver import methods
 from solver.errors import InputError, quoted
+from solver.search import SearchOptions
 
 PURPOSES = {
     "twophase-full": "3x3x3, in place of twophase",
+    "twophase-axial": "3x3x3, where opposite faces turn together",
     "twophase": "3x3x3, and the end of the 4x4x4",
     "pocket": "2x2x2",
     "tsai": "4x4x4",
@@ -48,11 +49,23 @@ def command(
         build_full()
         methods.prepare(3)
     if build:
-        for each in (2, 3, 4) if puzzle is None else [size] if size else []:
-            methods.prepare(each)
-        if size is None:
-            importlib.import_module("solver.square1.solve").prepare()
+        for each in (2, 3, 4, None) if puzzle is None else [size]:
+            _build(each)
     _show(as_json)
+
+
+def _build(size: int | None) -> None:
+    """A cube's tables, or with no size the Square-1's."""
+    if size is None:
+        from solver.square1.solve import prepare
+
+        prepare()
+        return
+    methods.prepare(size)
+    if size == 3:
+        from solver.twophase import prepare_for
+
+        prepare_for(SearchOptions(metric="axial-qtm"))
 
 
 def _clear(names: list[str]) -> None:

@@ -15,6 +15,7 @@ from solver.twophase.native import Cube, cube_words, merged_kernel
 
 TWISTS, FLIPS, SLICES = 2187, 2048, 495
 TWIST_CLASSES = 168
+SHAPE = (TWIST_CLASSES, SLICES, FLIPS)
 INDEXES = TWIST_CLASSES * SLICES * FLIPS
 
 _SLICE_MASKS = sorted((sum(1 << place for place in places) for places in combinations(range(12), 4)), reverse=True)

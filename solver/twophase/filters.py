@@ -82,8 +82,8 @@ def _balls(radius: int) -> list[Cubes]:
     return balls
 
 
-def build_filters(radius: int, report: Report) -> Filters:
-    bits = np.array([*WORD_COUNT_BITS[: radius + 1], 1], np.uint64)
+def build_filters(report: Report) -> Filters:
+    radius, bits = len(WORD_COUNT_BITS) - 1, np.array([*WORD_COUNT_BITS, 1], np.uint64)
     ends = np.cumsum(np.uint64(1) << bits)
     words = np.zeros(ends[-1], np.uint64)
     words[-2:] = ~np.uint64(0)

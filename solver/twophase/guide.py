@@ -17,8 +17,8 @@ from solver.search import CostAutomaton
 from solver.twophase.cubies import MOVE_SLOTS, NO_MOVE, Array, may_follow
 from solver.twophase.endings import finish_lengths, list_endings
 from solver.twophase.filters import DEEPEST
-from solver.twophase.potential import FORBIDDEN, UNITS_PER_NAT, Charges, charges_for
-from solver.twophase.tables import SearchTables
+from solver.twophase.potential import FORBIDDEN, UNITS_PER_NAT, Charges, charges_for, paired_share
+from solver.twophase.tables import AXIAL, SearchTables, load, search_tables
 
 STEP = np.dtype([("cost", "i4"), ("state", "i4")], align=True)
 CHOICE = np.dtype([("state", "u4"), ("cost", "u2"), ("cheapest_next", "u1"), ("move", "u1")], align=True)
@@ -29,6 +29,8 @@ BAND_WIDTH = round(1.5 * UNITS_PER_NAT)
 SLACK = round(4.0 * UNITS_PER_NAT)
 """For what the guide can only estimate: an ending's cost, and that of a solution found backwards."""
 KEPT_GUIDES = 8
+AXIAL_PAIRED_SHARE = 0.2
+"""The axial tails win if more moves than this are best made with the one before. Counting moves, 0.09 are."""
 
 
 class Guide(NamedTuple):
@@ -52,28 +54,33 @@ class Guide(NamedTuple):
     """By the automaton's state: what a whole solution from there costs beyond its moves' charges."""
 
 
-_known: dict[tuple[bytes, int], Guide] = {}
+class Steering(NamedTuple):
+    tables: SearchTables
+    guide: Guide
 
 
-def guide_for(costs: CostAutomaton, tables: SearchTables) -> Guide:
-    """The guide for an automaton, from any start. It is worked out once, and kept."""
+_known: dict[bytes, Steering] = {}
+
+
+def steering_for(costs: CostAutomaton) -> Steering:
+    """The tables that suit an automaton, and its guide from any start. They are worked out once, and kept."""
     digest = xxhash.xxh3_128()
     for table in (costs.next_state, costs.cost, costs.final_cost):
         digest.update(np.ascontiguousarray(table).data)
-    key = digest.digest(), tables.tails.length
-    guide = _known.get(key)
-    if guide is None:
+    steering = _known.get(digest.digest())
+    if steering is None:
         if len(_known) >= KEPT_GUIDES:
             _known.clear()
-        guide = _known[key] = _work_out(costs, tables)
-    return guide
+        counts_moves = len(costs.cost) == 1 and bool(
+            (costs.cost == 1).all() and (costs.next_state == 0).all() and costs.final_cost[0] == 0
+        )
+        charges = charges_for(costs, counts_moves)
+        tables = load(AXIAL) if not counts_moves and paired_share(charges) > AXIAL_PAIRED_SHARE else search_tables()
+        steering = _known[digest.digest()] = Steering(tables, _work_out(costs, charges, tables, counts_moves))
+    return steering
 
 
-def _work_out(costs: CostAutomaton, tables: SearchTables) -> Guide:
-    counts_moves = len(costs.cost) == 1 and bool(
-        (costs.cost == 1).all() and (costs.next_state == 0).all() and costs.final_cost[0] == 0
-    )
-    charges = charges_for(costs, counts_moves)
+def _work_out(costs: CostAutomaton, charges: Charges, tables: SearchTables, counts_moves: bool) -> Guide:
     states = np.arange(len(charges.cost))
     steps = np.repeat(states[:, None] << CHARGE_BITS, MOVE_SLOTS, axis=1).astype(np.uint32)
     steps[:, :NO_MOVE] = charges.next_state << CHARGE_BITS | np.minimum(charges.cost, DEAREST)

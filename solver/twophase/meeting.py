@@ -30,7 +30,7 @@ def _try_candidates(tables: SearchTables, guide: Guide, job: Job, work: Workspac
         costs = (np.int64(work.candidates[number]["costs"][0]), np.int64(work.candidates[number]["costs"][1]))
         if guide.counts_moves:
             head, middle, closer = chunks_of(entry)
-            length = np.int64(chunk_moves[head, 3] + chunk_moves[middle, 3] + chunk_moves[closer, 3])
+            length = np.int64(chunk_moves[head, -1] + chunk_moves[middle, -1] + chunk_moves[closer, -1])
             costs = (length, length)
         left = most - leaf["cost"]
         in_reach = bool(min(costs) <= min(left, DEAREST - 1))

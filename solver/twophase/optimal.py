@@ -8,10 +8,9 @@ from solver.cube import FACES, Move, simplify
 from solver.errors import InputError
 from solver.search import SearchOptions
 from solver.twophase import cubies
-from solver.twophase.guide import guide_for
+from solver.twophase.guide import steering_for
 from solver.twophase.metrics import metric_automaton
 from solver.twophase.solve import deadline_after, exhaustive, new_job, prepare, run, stream
-from solver.twophase.tables import search_tables
 
 SHARE_FOR_BOUND, MOST_SECONDS_FOR_BOUND = 0.2, 1.0
 GODS_NUMBER = 20
@@ -29,9 +28,9 @@ def optimal_stream(state: str, options: SearchOptions) -> Generator[tuple[Move, 
     ):
         below = min(below, len(moves))
         yield moves
-    guide = guide_for(metric_automaton("htm"), search_tables())
-    job = exhaustive(new_job(guide, cubies.from_state(state)[None], below=below))
-    with closing(run(guide, job, options, deadline, needs_one=False)) as shorter:
+    steering = steering_for(metric_automaton("htm"))
+    job = exhaustive(new_job(steering.guide, cubies.from_state(state)[None], below=below))
+    with closing(run(steering, job, options, deadline, needs_one=False)) as shorter:
         while True:
             try:
                 moves = simplify(next(shorter).moves)

@@ -48,7 +48,7 @@ def variant_of(
     """Bit 0 reverses the tail's last turn and bit 1 the ending's first. That adds half turns: phase 1 still holds."""
     geometry, leaf = tables.geometry, work.leaves[queued]
     if variant & 1:
-        cube = permute(cube, load_cube(geometry.moves, tables.tails.chunk_moves[chunks_of(entry)[2], 2] + 1))
+        cube = permute(cube, load_cube(geometry.moves, tables.tails.chunk_moves[chunks_of(entry)[2], -2] + 1))
     if variant & 2:
         half_turn = geometry.move_seen[leaf["symmetry"], guide.endings[leaf["ending"]]["moves"][0] + 1]
         cube = permute(load_cube(geometry.moves, half_turn), cube)
@@ -65,11 +65,12 @@ def _spell(tables: SearchTables, guide: Guide, work: Workspace, probed: int, fin
     length = np.int64(leaf["length"])
     for place in range(length):
         moves[place] = leaf["path"] >> 5 * (length - 1 - place) & 31
-    chunks = chunks_of(candidate["entry"])
-    for place in range(9):
-        move = tables.tails.chunk_moves[chunks[place // 3], place % 3] + (place == 8) * (probe["variant"] & 1) * 2
-        moves[length] = meant[leaf["symmetry"], move]
-        length += move < NO_MOVE
+    for chunk in chunks_of(candidate["entry"]):
+        for place in range(tables.tails.chunk_moves.shape[1] - 1):
+            moves[length] = meant[leaf["symmetry"], tables.tails.chunk_moves[chunk, place]]
+            length += moves[length] < NO_MOVE
+    if probe["variant"] & 1 and chunks_of(candidate["entry"])[2]:
+        moves[length - 1] = np.int64(moves[length - 1]) + 2 - 2 * (moves[length - 1] % 3)
     for place in range(finish_length):
         moves[length] = meant[leaf["symmetry"], work.finish_moves[1 + place]]
         length += 1

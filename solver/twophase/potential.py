@@ -78,3 +78,14 @@ def _usual_states(charge: Array, next_state: Array, start: int) -> Array:
         drawn = np.argmax(random.gumbel(size=(len(states), NO_MOVE)) - charge[states] / UNITS_PER_NAT, axis=1)
         states = next_state[states, drawn]
     return states
+
+
+def paired_share(charges: Charges) -> float:
+    """In long cheap sequences, the share of moves that turn the face opposite the one before."""
+    states, moves = charges.usual_states, np.arange(NO_MOVE)
+    weights = np.ones(len(states))
+    for _ in range(3):
+        last = charges.last_move[states, None]
+        onward = weights[:, None] * np.exp(-charges.cost[states] / UNITS_PER_NAT) * may_follow(last, moves)
+        states, weights = charges.next_state[states].ravel(), onward.ravel()
+    return float(onward[last // 3 + 3 == moves // 3].sum() / (onward.sum() + 1e-200))

@@ -31,17 +31,20 @@ def price_tails(tables: SearchTables, guide: Guide, work: Workspace, first: Any,
     Each move's look-up waits for the one before. Going through all candidates a chunk at a time overlaps the waits.
     """
     chunk_moves, meant = tables.tails.chunk_moves, tables.geometry.move_meant
+    last_place = chunk_moves.shape[1] - 2
     for shift in (HEAD_SHIFT, MIDDLE_SHIFT, CLOSER_SHIFT):
         for number in range(first, last):
             candidate = work.candidates[number]
             leaf, chunk = work.leaves[candidate["leaf"]], candidate["entry"] >> shift & CHUNK_MASK
             cost = np.int64(0 if shift == HEAD_SHIFT else candidate["costs"][0])
             state = np.int64(leaf["state"] if shift == HEAD_SHIFT else candidate["states"][0])
-            for place in range(2):
+            for place in range(last_place):
                 charge, state = step(guide, state, meant[leaf["symmetry"], chunk_moves[chunk, place]])
                 cost += charge
             for direction in range(2 if shift == CLOSER_SHIFT else 1):
-                charge, after = step(guide, state, meant[leaf["symmetry"], chunk_moves[chunk, 2] + 2 * direction])
+                charge, after = step(
+                    guide, state, meant[leaf["symmetry"], chunk_moves[chunk, last_place] + 2 * direction]
+                )
                 candidate["costs"][direction], candidate["states"][direction] = cost + charge, after
 
 

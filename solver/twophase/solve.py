@@ -15,7 +15,7 @@ from solver.search import CostAutomaton, SearchOptions, measure
 from solver.twophase import cubies
 from solver.twophase.cubies import MOVES, Array, Cubes
 from solver.twophase.filters import DEEPEST
-from solver.twophase.guide import Guide, guide_for
+from solver.twophase.guide import Guide, Steering, steering_for
 from solver.twophase.metrics import automaton_for, metric_automaton
 from solver.twophase.native import nanoseconds
 from solver.twophase.phase1 import search
@@ -52,15 +52,20 @@ class Found(NamedTuple):
 
 @cache
 def _load_kernel() -> None:
-    guide = guide_for(metric_automaton("htm"), search_tables())
-    search(search_tables(), guide, new_job(guide, cubies.SOLVED[None], below=0), new_workspace())
+    tables, guide = steering_for(metric_automaton("htm"))
+    search(tables, guide, new_job(guide, cubies.SOLVED[None], below=0), new_workspace())
 
 
 def prepare(costs: CostAutomaton | None = None) -> None:
     """Loads or builds the tables and the compiled search, and works out how `costs` will steer it."""
     _load_kernel()
     if costs is not None:
-        guide_for(costs, search_tables())
+        steering_for(costs)
+
+
+def prepare_for(options: SearchOptions) -> None:
+    """Does all that a first search with these options would do before its clock starts."""
+    prepare(automaton_for(options))
 
 
 def new_job(guide: Guide, cubes: Cubes, spent: ArrayLike = 0, states: ArrayLike = 0, below: int = UNBOUNDED) -> Job:
@@ -95,14 +100,14 @@ def deadline_after(seconds: float) -> int:
 
 
 def run(
-    guide: Guide, job: Job, options: SearchOptions, deadline: int, *, needs_one: bool
+    steering: Steering, job: Job, options: SearchOptions, deadline: int, *, needs_one: bool
 ) -> Generator[Found, None, bool]:
     """Yields improvements until the deadline, or past it while it `needs_one`. Returns whether the job is done."""
     shared = job.shared
     shared[DEADLINE], shared[ENOUGH] = deadline, shared[BEST] - needs_one
     spaces = [new_workspace() for _ in range(max(1, options.threads))]
     read = [0] * len(spaces)
-    workers = [Thread(target=search, args=(search_tables(), guide, job, work), daemon=True) for work in spaces]
+    workers = [Thread(target=search, args=(*steering, job, work), daemon=True) for work in spaces]
     try:
         for worker in workers:
             worker.start()
@@ -129,13 +134,15 @@ def _improvements(
 ) -> Generator[tuple[int, tuple[Move, ...]], None, None]:
     costs = automaton_for(options)
     prepare()
-    guide = guide_for(costs, search_tables())
+    steering = steering_for(costs)
     deadline = deadline_after(options.seconds - WINDING_UP_SECONDS)
     best = UNBOUNDED if bound is None else int(bound)
-    job = new_job(guide, cubes, spent, costs.start if states is None or options.costs is None else states, best)
+    job = new_job(
+        steering.guide, cubes, spent, costs.start if states is None or options.costs is None else states, best
+    )
     if plain:
         job = job._replace(frames=1, both_ways=False)
-    with closing(run(guide, job, options, deadline, needs_one=bound is None)) as found:
+    with closing(run(steering, job, options, deadline, needs_one=bound is None)) as found:
         for cost, cube, moves in found:
             if len(merged := simplify(moves)) < len(moves):
                 origin = job.origins[cube]

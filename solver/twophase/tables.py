@@ -1,4 +1,8 @@
-"""The two-phase solver's tables, in a default size and a full one that is used whenever it has been built."""
+"""The two-phase solver's table files.
+
+The default file has all tails of up to 8 moves, and the full one, used whenever it has been built, those of 9. The
+axial file has only tails, for machines that turn opposite faces together: longer ones, that are cheap there.
+"""
 
 import math
 import os
@@ -13,20 +17,18 @@ from solver.twophase import cubies
 from solver.twophase.coordinates import Coordinates, build_coordinates
 from solver.twophase.cubies import Array
 from solver.twophase.filters import Filters, build_filters
-from solver.twophase.tails import Tails, build_tails
+from solver.twophase.tail_building import Recipe, build_tails
+from solver.twophase.tails import Tails
 
 VERSION = 1
 
 
-class Size(NamedTuple):
-    name: str
-    tail_length: int
-    group_bits: int
-    radius: int
-
-
-DEFAULT = Size("twophase", tail_length=8, group_bits=5, radius=9)
-FULL = Size("twophase-full", tail_length=9, group_bits=3, radius=9)
+DEFAULT, FULL, AXIAL = "twophase", "twophase-full", "twophase-axial"
+RECIPES = {
+    DEFAULT: Recipe(quarter_turn=1, half_turn=1, second_of_pair=1, limit=8, chunk_length=3, group_bits=5, millions=27),
+    FULL: Recipe(quarter_turn=1, half_turn=1, second_of_pair=1, limit=9, chunk_length=3, group_bits=3, millions=344),
+    AXIAL: Recipe(quarter_turn=10, half_turn=16, second_of_pair=3, limit=82, chunk_length=4, group_bits=5, millions=34),
+}
 FULL_MEMORY_BYTES = 3e9
 
 
@@ -59,27 +61,29 @@ def _build_geometry() -> Geometry:
     return Geometry(cubies.move_cubes(), symmetries, inverses, seen, meant, heads_after)
 
 
-def _build(size: Size, report: Report) -> Tables:
+def _build(name: str, report: Report) -> Tables:
     coordinates = build_coordinates()
-    tails = build_tails(coordinates, size.tail_length, size.group_bits, lambda done: report(0.8 * done))
-    filters = build_filters(size.radius, lambda done: report(0.8 + 0.2 * done))
-    parts = (_build_geometry(), coordinates, tails, filters)
-    return {name: np.asarray(value) for part in parts for name, value in part._asdict().items()}
+    parts: list[Any] = [build_tails(coordinates, RECIPES[name], lambda done: report(0.85 * done))]
+    if name != AXIAL:
+        parts += [_build_geometry(), coordinates, build_filters(lambda done: report(0.85 + 0.15 * done))]
+    return {field: np.asarray(value) for part in parts for field, value in part._asdict().items()}
 
 
 @cache
-def load(size: Size) -> SearchTables:
-    arrays = load_tables(size.name, VERSION, lambda report: _build(size, report))
+def load(name: str) -> SearchTables:
+    arrays = load_tables(name, VERSION, lambda report: _build(name, report))
 
     def part(kind: Any) -> Any:
-        return kind(*(arrays[name] if arrays[name].ndim else int(arrays[name]) for name in kind._fields))
+        return kind(*(arrays[field] if arrays[field].ndim else int(arrays[field]) for field in kind._fields))
 
+    if name == AXIAL:
+        return search_tables()._replace(tails=part(Tails))
     return SearchTables(part(Geometry), part(Coordinates), part(Tails), part(Filters))
 
 
 @cache
 def search_tables() -> SearchTables:
-    return load(FULL if table_path(FULL.name).exists() and _memory_bytes() >= FULL_MEMORY_BYTES else DEFAULT)
+    return load(FULL if table_path(FULL).exists() and _memory_bytes() >= FULL_MEMORY_BYTES else DEFAULT)
 
 
 def build_full() -> None:

@@ -15,7 +15,7 @@ BATCH = 384
 """How many table look-ups are under way at once."""
 LONGEST_OPENING = 12
 LONGEST_ENDING = 7
-LONGEST_SOLUTION = 48
+LONGEST_SOLUTION = 50
 LOG_ROWS = 256
 UNBOUNDED = 1 << 40
 

@@ -44,10 +44,10 @@ def random_cubes(moves, length, count, seed=0):
     return cubies.sequence_cubes(np.random.default_rng(seed).choice(moves, (count, length)))
 
 
-def listed_tails(default, cube):
+def listed_tails(loaded, cube):
     """The tails of a cube's position as real moves, with the last turn in both directions."""
-    index, symmetry = locate(default.coordinates, cube[None])
-    tails, found = default.tails, set()
+    index, symmetry = locate(loaded.coordinates, cube[None])
+    tails, found = loaded.tails, set()
     group, key = divmod(index, 1 << tails.group_bits)
     first, last = tails.directory[group : group + 2] & 0xFFFFFFFF
     data = np.pad(tails.entries[first * ENTRY_BYTES : last * ENTRY_BYTES].reshape(-1, ENTRY_BYTES), ((0, 0), (0, 3)))
@@ -55,10 +55,10 @@ def listed_tails(default, cube):
     entries = entries[entries & KEY_MASK == key]
     assert bool(len(entries)) == bool(tails.directory[group] >> (32 + key) & 1)
     chunks = [entries >> shift & 4095 for shift in (HEAD_SHIFT, MIDDLE_SHIFT, CLOSER_SHIFT)]
-    moves = np.hstack([tails.chunk_moves[chunk, :3] for chunk in chunks])
+    moves = np.hstack([tails.chunk_moves[chunk, :-1] for chunk in chunks])
     for direction in (0, 2):
         moves[:, -1] += direction
-        found |= {tuple(row[row < NO_MOVE].tolist()) for row in default.geometry.move_meant[symmetry, moves]}
+        found |= {tuple(row[row < NO_MOVE].tolist()) for row in loaded.geometry.move_meant[symmetry, moves]}
     return found
 
 
@@ -98,3 +98,19 @@ def test_every_way_into_the_subgroup_is_listed_and_every_listed_way_leads_there(
     assert not np.any(coordinates_of(cubies.multiply(cube, effects)))
     assert (effects == cubies.inverse(cube)).all(axis=1).any()
     assert min(map(len, listed)) <= len(sequence)
+
+
+def test_the_axial_table_lists_cheap_tails_longer_than_the_default():
+    axial, rng = tables.load(tables.AXIAL), np.random.default_rng(0)
+    for _ in range(40):
+        axes = [1]
+        while len(axes) < 7:
+            axes.insert(0, (axes[0] + rng.integers(1, 3)) % 3)
+        pairs = rng.choice(7, 2, replace=False)
+        faces = [face for place, axis in enumerate(axes) for face in (axis, axis + 3)[: 1 + (place in pairs)]]
+        sequence = 3 * np.array(faces) + 2 * rng.integers(0, 2, len(faces))
+        cube = cubies.inverse(cubies.sequence_cubes(sequence[None])[0])
+        listed = [(*tail, *[NO_MOVE] * (12 - len(tail))) for tail in listed_tails(axial, cube)]
+        reached = cubies.multiply(cube, cubies.sequence_cubes(np.array(listed)))
+        assert not np.any(coordinates_of(reached))
+        assert (reached == cubies.SOLVED).all(axis=1).any()
