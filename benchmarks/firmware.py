@@ -35,7 +35,8 @@ class Bench:
 
     def __init__(self, machine: Machine) -> None:
         self.chip, self.motors = AvrChip(machine, self), Motors(machine)
-        self.damaged, self._sequence, self._decoder = 0, 0, Decoder(TO_HOST)
+        self.damaged = self._reports = self._sequence = 0
+        self._decoder = Decoder(TO_HOST)
         self.wait(0.01)
         self.send("0 BEGIN 1")
         for text in (*self.motors.setup(), "READY"):
@@ -50,7 +51,9 @@ class Bench:
     def wait(self, seconds: float) -> None:
         end = self.chip.seconds + seconds
         while self.chip.seconds < end - 1e-6:
-            self.damaged += self._decoder.feed(self.chip.advance(end)).count("BAD")
+            reports = self._decoder.feed(self.chip.advance(end))
+            self.damaged += reports.count("BAD")
+            self._reports += len(reports)
 
     def send(self, text: str) -> None:
         frame = encode(TO_BOARD, text)
@@ -63,9 +66,12 @@ class Bench:
         self.wait(0.006)
 
     def flood(self) -> None:
-        """Frames back to back, each of which is answered, until the motion ends."""
+        """Until the motion ends, a frame as soon as the last is answered: the most that the protocol allows."""
         while self.chip.moving:
+            before = self._reports
             self.send("0 STATE")
+            while self._reports == before:
+                self.wait(0.0005)
 
 
 def step_rates() -> Iterator[str]:
@@ -73,7 +79,8 @@ def step_rates() -> Iterator[str]:
     ms = 600
     most = MOST_STEPS_PER_MS * (ms - ramp_ms(ms, 33) + 1)
     cases = [("claws-2x2x2", 2, 115200, most), ("claws-2x2x2", 2, 250000, most)]
-    for name, count, baud, steps in [*cases, ("six-motor", 6, 115200, most // 2), ("six-motor", 6, 115200, most)]:
+    cases += [("claws-2x2x2", 3, 115200, most), ("six-motor", 6, 115200, most * 19 // MOST_STEPS_PER_MS)]
+    for name, count, baud, steps in cases:
         machine = load_machine(name)
         bench = Bench(machine.model_copy(update={"board": machine.board.model_copy(update={"baud": baud})}))
         servos = [servo.pin for servo in bench.motors.servos.values()]
@@ -81,6 +88,7 @@ def step_rates() -> Iterator[str]:
         bench.flood()
         with bench.chip.tracing() as edges:
             bench.command(" ".join(["MOVE 0", *(f"S{n}:{steps}:{ms}" for n in range(count))]))
+            bench.wait(0.005)
             bench.flood()
         on_pin = [edge for edge in edges if edge.pin == next(iter(bench.motors.steppers.values())).step_pin]
         rises = [edge.seconds for edge in on_pin if edge.value]

@@ -26,7 +26,7 @@ void watch_host() {
 }
 
 void keep_time() {
-  if (hardware::take_millisecond()) {
+  while (hardware::take_millisecond()) {
     if (!steppers::tick()) session::halt(Mode::homing);
     panel::tick();
     if (panel::stop_pressed()) session::halt(Mode::button);

@@ -57,7 +57,6 @@ void rest() {
 bool take_millisecond() {
   if (milliseconds_taken == milliseconds_passed) return false;
   ++milliseconds_taken;
-  woken = true;  // there may be another
   return true;
 }
 

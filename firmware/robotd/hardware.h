@@ -62,6 +62,8 @@ namespace step_timer {
 
 void begin();
 void attach(uint8_t stepper, uint8_t pin);
+// Only while no motor is running.
+void set_ticks_per_ms(uint8_t ticks);
 // Makes exactly `steps` pulses, at the rates that `set_rate` gives: 65536 would be one pulse in every tick.
 void start(uint8_t stepper, uint16_t steps, uint16_t rate);
 void set_rate(uint8_t stepper, uint16_t rate);

@@ -54,7 +54,9 @@ Result read_motion(Words& words, Motion& motion, uint16_t& named) {
 }
 
 void start_move() {
-  steppers::enable(true);
+  uint8_t stepper_count = 0;
+  for (uint8_t n = 0; slot(n).kind != Motion::END_OF_MOVE; ++n) stepper_count += slot(n).kind != Motion::SERVO;
+  steppers::begin_move(stepper_count);
   record::open(current_session, done_moves);
   stepping_ms = 0;
   for (; slot(running_slots).kind != Motion::END_OF_MOVE; ++running_slots) {
@@ -95,13 +97,18 @@ Result add(Words& words) {
   if (!within(ms, 0, LONGEST_MS)) return Result::range;
   uint8_t end = used_slots;
   uint16_t named = 0;
+  uint8_t stepper_count = 0;
   for (; words.take(' '); ++end) {
     Motion motion;
     const Result result = read_motion(words, motion, named);
     if (result != Result::ok) return result;
     if (end < QUEUE_SLOTS) slot(end) = motion;
+    stepper_count += motion.kind != Motion::SERVO;
   }
   if (end >= QUEUE_SLOTS) return Result::full;
+  for (uint8_t offset = used_slots; offset < end && stepper_count > MOST_FAST_STEPPERS; ++offset) {
+    if (slot(offset).kind != Motion::SERVO && steppers::needs_full_rate(slot(offset))) return Result::speed;
+  }
   slot(end).kind = Motion::END_OF_MOVE;
   slot(end).legs[0].ms = ms;
   for (uint8_t offset = used_slots; offset < end; ++offset) {

@@ -24,4 +24,6 @@ constexpr int32_t LONGEST_PULSE_US = 2600;
 
 constexpr uint8_t STEP_TICKS_PER_MS = 40;
 constexpr uint8_t MOST_STEPS_PER_MS = STEP_TICKS_PER_MS - 1;
+// With more steppers in a move, the step timer runs at half its rate, to leave the main loop enough time.
+constexpr uint8_t MOST_FAST_STEPPERS = 3;
 constexpr uint16_t SILENCE_MS = 750;

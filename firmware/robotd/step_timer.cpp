@@ -1,4 +1,4 @@
-// Step pulses, from Timer2 at a fixed 40 kHz.
+// Step pulses, from Timer2 at a fixed 40 kHz, or 20 kHz for more than three motors.
 //
 // Each tick adds a motor's rate to its phase, and a carry is a step. So every motor has its own speed, the interrupt
 // never divides, and no compare value is ever set behind the counter.
@@ -18,6 +18,7 @@ struct Channel {
 };
 
 Channel channels[MOST_STEPPERS];
+uint8_t counts_per_tick;
 volatile uint8_t active;  // a bit for each motor with steps to come
 volatile uint8_t due;     // a bit for each motor that steps at the next tick
 
@@ -73,6 +74,11 @@ void attach(uint8_t stepper, uint8_t pin) {
   channels[stepper].mask = digitalPinToBitMask(pin);
 }
 
+void set_ticks_per_ms(uint8_t ticks) {
+  TCCR2B = 0;
+  counts_per_tick = static_cast<uint16_t>(F_CPU / 8 / 1000) / ticks;
+}
+
 void start(uint8_t stepper, uint16_t steps, uint16_t rate) {
   if (!steps) return;
   Channel& channel = channels[stepper];
@@ -84,7 +90,7 @@ void start(uint8_t stepper, uint16_t steps, uint16_t rate) {
     active |= bit;
     if (!TCCR2B) {
       TCCR2B = _BV(CS21);
-      OCR2A = F_CPU / 8 / 1000 / STEP_TICKS_PER_MS - 1;
+      OCR2A = counts_per_tick - 1;
       TCNT2 = 0;
     }
   }

@@ -27,7 +27,7 @@ struct Stepper {
 };
 
 Stepper all[MOST_STEPPERS];
-bool drivers_enabled;
+bool drivers_enabled, half_rate;
 
 uint16_t ramp_ms_of(uint16_t ms, uint8_t percent) {
   const uint16_t ramp_ms = ms / 100 * percent + ms % 100 * percent / 100;
@@ -35,6 +35,11 @@ uint16_t ramp_ms_of(uint16_t ms, uint8_t percent) {
 }
 
 uint16_t size_of(int16_t steps) { return steps < 0 ? -steps : steps; }
+
+bool too_fast(const Motion& motion, int16_t steps, uint16_t ms, uint8_t steps_per_ms) {
+  const uint16_t ramp_ms = motion.kind == Motion::STEPS ? ramp_ms_of(ms, all[motion.motor].ramp_percent) : 1;
+  return size_of(steps) > static_cast<uint32_t>(ms - ramp_ms + 1) * steps_per_ms;
+}
 
 bool switch_closed(const Stepper& stepper) {
   return stepper.switch_pin != NO_PIN && hardware::read_pin(stepper.switch_pin) == stepper.closed_level;
@@ -59,7 +64,7 @@ void prepare_leg(Stepper& stepper, const Motion::Leg& leg) {
   stepper.leg = &leg;
   stepper.elapsed_ms = stepper.speed_remainder = 0;
   stepper.ramp_ms = ramp_ms_of(leg.ms, stepper.ramp_percent);
-  const float distance = size_of(leg.value) * ONE_STEP_PER_MS;
+  const float distance = size_of(leg.value) * (half_rate ? 2 * ONE_STEP_PER_MS : ONE_STEP_PER_MS);
   const float flat = stepper.motion->kind == Motion::STEPS ? distance * START_SPEED_SHARE : distance;
   stepper.start_speed = flat / leg.ms;
   stepper.speed_step = (distance - flat) / (static_cast<uint32_t>(stepper.ramp_ms) * (leg.ms - stepper.ramp_ms + 1));
@@ -146,8 +151,14 @@ Result check_leg(const Motion& motion, int32_t steps, int32_t ms, int32_t reache
   const bool ramped = motion.kind == Motion::STEPS;
   if (!within(steps, -MOST_STEPS, MOST_STEPS) || !within(ms, 1, LONGEST_MS)) return Result::range;
   if (ramped && stepper.limited && !within(reached, stepper.room_back, stepper.room_forward)) return Result::range;
-  const uint16_t ramp_ms = ramped ? ramp_ms_of(ms, stepper.ramp_percent) : 1;
-  return size_of(steps) > MOST_STEPS_PER_MS * (ms - ramp_ms + 1) ? Result::speed : Result::ok;
+  return too_fast(motion, steps, ms, MOST_STEPS_PER_MS) ? Result::speed : Result::ok;
+}
+
+bool needs_full_rate(const Motion& motion) {
+  for (const Motion::Leg& leg : motion.legs) {
+    if (leg.ms && too_fast(motion, leg.value, leg.ms, MOST_STEPS_PER_MS / 2)) return true;
+  }
+  return false;
 }
 
 void note_queued(const Motion& motion) {
@@ -157,6 +168,12 @@ void note_queued(const Motion& motion) {
   const int32_t net = static_cast<int32_t>(motion.legs[0].value) + motion.legs[1].value;
   stepper.room_back -= net;
   stepper.room_forward -= net;
+}
+
+void begin_move(uint8_t stepper_count) {
+  enable(true);
+  half_rate = stepper_count > MOST_FAST_STEPPERS;
+  step_timer::set_ticks_per_ms(half_rate ? STEP_TICKS_PER_MS / 2 : STEP_TICKS_PER_MS);
 }
 
 void prepare(const Motion& motion) {

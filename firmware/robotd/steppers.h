@@ -20,9 +20,12 @@ void enable(bool enabled);
 Result limit_travel(int32_t number, int32_t back, int32_t forward);
 // `reached` is the sum of the motion's legs, up to and with this one.
 Result check_leg(const Motion& motion, int32_t steps, int32_t ms, int32_t reached);
+// Whether a checked motion is too fast for a move with more than MOST_FAST_STEPPERS steppers.
+bool needs_full_rate(const Motion& motion);
 void note_queued(const Motion& motion);
 
-// The motion must stay in place until it has ended. No step is made before `launch`.
+// To start a move: `begin_move`, `prepare` each motion, `launch`. A motion must stay in place until it has ended.
+void begin_move(uint8_t stepper_count);
 void prepare(const Motion& motion);
 void launch();
 // Call every millisecond. False if a motor has used up its travel without meeting its switch.

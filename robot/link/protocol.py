@@ -7,6 +7,7 @@ QUEUE_SLOTS = 32
 LONGEST_MS = 60000
 MOST_STEPS = 32767
 MOST_STEPS_PER_MS = 39
+MOST_FAST_STEPPERS = 3  # in a move with more, each has half as many steps a millisecond
 SILENCE_SECONDS = 0.75
 COUNTER_RANGE = 65536
 NO_PIN = -1
@@ -32,8 +33,9 @@ def ramp_ms(duration_ms: int, ramp_percent: int) -> int:
     return max(1, min(1000, duration_ms * ramp_percent // 100))
 
 
-def too_fast(steps: int, duration_ms: int, ramp_percent: int) -> bool:
-    return abs(steps) > MOST_STEPS_PER_MS * (duration_ms - ramp_ms(duration_ms, ramp_percent) + 1)
+def too_fast(steps: int, duration_ms: int, ramp_percent: int, stepper_count: int = 1) -> bool:
+    steps_per_ms = MOST_STEPS_PER_MS if stepper_count <= MOST_FAST_STEPPERS else MOST_STEPS_PER_MS // 2
+    return abs(steps) > steps_per_ms * (duration_ms - ramp_ms(duration_ms, ramp_percent) + 1)
 
 
 class Identity(NamedTuple):

@@ -16,6 +16,7 @@ from solver.files import read_text
 HEADING, FORMAT_VERSION = "# robotd traffic", 1
 LARGEST_BYTES = 64_000_000
 _DIRECTIONS = {"tx": TO_BOARD, "rx": TO_HOST}
+_CHECKSUM = re.compile(rb"\*[0-9A-F]{8}")
 _HEADING_LINE = re.compile(rf"{HEADING} ([0-9]{{1,6}})")
 
 
@@ -40,10 +41,10 @@ class Recorder:
     def note(self, direction: str, data: bytes) -> None:
         with self._lock:
             *lines, rest = (self._unfinished[direction] + data).split(b"\n")
-            if len(rest) > 1000:
+            if len(rest) > 1000 or _CHECKSUM.search(rest):  # a frame counts even if its line end was lost
                 lines, rest = [*lines, rest], b""
             self._unfinished[direction] = rest
-            for line in lines:
+            for line in filter(None, lines):
                 if line != self._previous[direction] or b"STATE" not in line:
                     shown = line.decode("latin-1").encode("unicode_escape").decode()
                     self._write(f"{time.monotonic() - self._began:.4f} {direction} {shown}")

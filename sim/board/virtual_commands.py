@@ -1,4 +1,4 @@
-"""The virtual board's commands. firmware/robotd/commands.cpp does the same, and one test suite holds them together."""
+"""The virtual board's commands. firmware/robotd/session.cpp does the same, and one test suite holds them together."""
 
 import re
 
@@ -111,12 +111,19 @@ class Controller:
         for word in words[1:]:
             motions.append(self._checked_motion(word, motions))
         _need(sum(1 + len(move.motions) for move in self.queue.moves) + 1 + len(motions) <= QUEUE_SLOTS, "full")
-        for motion in (motion for motion in motions if motion.kind != "V"):
+        turns = [motion for motion in motions if motion.kind != "V"]
+        _need(not any(self._too_fast(turn, len(turns)) for turn in turns), "speed")
+        for motion in turns:
             stepper, net = self.queue.steppers[motion.motor], motion.value + motion.second_value
             known = stepper.room if motion.kind == "S" else None
             stepper.room = (known[0] - net, known[1] - net) if known else None
         self.queue.moves.append(Move(int(words[0]), tuple(motions)))
         self.drivers_enabled = True
+
+    def _too_fast(self, motion: Motion, stepper_count: int) -> bool:
+        ramp_percent = self.queue.steppers[motion.motor].ramp_percent if motion.kind == "S" else 0
+        legs = ((motion.value, motion.ms), (motion.second_value, motion.second_ms))
+        return any(too_fast(steps, ms, ramp_percent, stepper_count) for steps, ms in legs if ms)
 
     def _checked_motion(self, word: str, earlier: list[Motion]) -> Motion:
         match = _MOTION.fullmatch(word)

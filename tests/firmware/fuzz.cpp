@@ -76,7 +76,10 @@ std::string mutated(std::string text, unsigned changes, bool printable) {
 
 void run(const std::string& bytes, unsigned milliseconds) {
   input.insert(input.end(), bytes.begin(), bytes.end());
-  for (milliseconds_due = milliseconds; !input.empty() || milliseconds_due;) controller::poll();
+  while (!input.empty() || milliseconds) {
+    milliseconds_due = milliseconds && milliseconds--;
+    controller::poll();
+  }
 }
 
 void one_round() {
@@ -145,6 +148,7 @@ void send(const char* bytes, uint8_t count) {
 
 namespace step_timer {
 void attach(uint8_t stepper, uint8_t pin) { REQUIRE(stepper < MOST_STEPPERS && is_output[pin]); }
+void set_ticks_per_ms(uint8_t) {}
 void set_rate(uint8_t stepper, uint16_t rate) { steps_left[stepper] -= 1 + rate * STEP_TICKS_PER_MS / 65536; }
 void cancel(uint8_t stepper) { steps_left[stepper] = 0; }
 bool running(uint8_t stepper) { return steps_left[stepper]-- > 0; }

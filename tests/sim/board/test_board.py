@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 
 import pytest
+import serial
 
 from robot.config import load_machine
 from robot.drive import DisconnectedError, Drive, DriveError
@@ -54,7 +55,7 @@ def test_opening_the_port_resets_the_board(mechanism):
         while board.seconds < left + 0.1:
             time.sleep(0.01)
         assert board.chip.output_level(10) is True
-        with open(os.open(board.port, os.O_RDONLY | os.O_NOCTTY), "rb") as port:
+        with serial.Serial(board.port, timeout=30) as port:
             assert b"ROBOTD" in port.readline() + port.readline()
         assert board.chip.output_level(10) is None
 

@@ -37,8 +37,8 @@ def test_two_motors_at_30_000_steps_a_second_with_servos_and_traffic(make_rig):
 
 def test_six_motors_at_once(make_rig):
     rig = make_rig("avr", load_machine("six-motor")).set_up()
-    rig.move("100 " + " ".join(f"S{n}:{(-1) ** n * (800 + 100 * n)}:100" for n in range(6)))
-    assert rig.steps == [800, -900, 1000, -1100, 1200, -1300]
+    rig.move("100 " + " ".join(f"S{n}:{(-1) ** n * (700 + 100 * n)}:100" for n in range(6)))
+    assert rig.steps == [700, -800, 900, -1000, 1100, -1200]
     assert rig.last_step_seconds - rig.history[0][0] == approx(0.1, abs=0.003)
 
 
