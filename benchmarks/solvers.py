@@ -18,17 +18,19 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import mean, stdev
 
 from solver import methods
-from solver.cube import FACES, Move, apply_moves, is_solved, normalise, parse_moves, random_state, size_of
+from solver.cube import FACES, Move, apply_moves, is_solved, normalise, parse_moves, random_state, size_of, solved_state
 from solver.errors import InputError
 from solver.search import METRICS, SearchOptions, measure
 
 START_UP_LIMIT_SECONDS = 1800
 ANSWER_LIMIT_SECONDS = 120
+TRIES = 10
 
 
 @dataclass(frozen=True)
@@ -68,22 +70,26 @@ class Contender:
             self._lines.put((time.perf_counter(), line))
         self._lines.put((0.0, None))
 
-    def solve(self, state: str, limit_seconds: float) -> tuple[tuple[Move, ...], float]:
-        started = time.perf_counter()
-        print(self._request.replace("{state}", state), file=self._process.stdin, flush=True)
-        while True:
-            try:
-                arrived, line = self._lines.get(timeout=limit_seconds)
-            except queue.Empty:
-                line = None
-            if line is None:
-                sys.exit(f"{self._process.args!r} printed no solution of {state}")
-            try:
-                moves = tuple(parse_moves(line, size_of(state)).moves)
-            except InputError:
-                continue
-            if is_solved(apply_moves(state, moves)):
+    def solve(self, state: str, patience_seconds: float) -> tuple[tuple[Move, ...], float]:
+        """Some solvers print nothing when their time runs out. They are asked again, and only that try is timed."""
+        for _ in range(TRIES):
+            started = time.perf_counter()
+            print(self._request.replace("{state}", state), file=self._process.stdin, flush=True)
+            with suppress(queue.Empty):
+                moves, arrived = self._answer(state, patience_seconds)
                 return moves, arrived - started
+            print(f"Asking again for {state}", file=sys.stderr)
+        sys.exit(f"{self._process.args!r} printed no solution of {state}")
+
+    def _answer(self, state: str, patience_seconds: float) -> tuple[tuple[Move, ...], float]:
+        while True:
+            arrived, line = self._lines.get(timeout=patience_seconds)
+            if line is None:
+                sys.exit(f"{self._process.args!r} ended without a solution of {state}")
+            with suppress(InputError):
+                moves = tuple(parse_moves(line, size_of(state)).moves)
+                if is_solved(apply_moves(state, moves)):
+                    return moves, arrived
 
     def end(self) -> float:
         """Returns the most memory it held, in megabytes, mapped tables included."""
@@ -100,7 +106,8 @@ def trial(name: str, command: str, budget: float | None, states: list[str], args
     contender = Contender(shlex.split(command), dict(args.ask).get(name, "{state}"), args.environment)
     try:
         start_up = contender.solve(states[0], START_UP_LIMIT_SECONDS)[1]
-        answers = [contender.solve(state, ANSWER_LIMIT_SECONDS + (budget or 0)) for state in states[1:]]
+        patience = ANSWER_LIMIT_SECONDS if budget is None or name == args.name else 0.5 + 2 * budget
+        answers = [contender.solve(state, patience) for state in states[1:]]
     finally:
         peak = contender.end()
     lengths = [measure(moves, args.size, args.metric) for moves, _ in answers]
@@ -166,7 +173,8 @@ def main() -> None:
         serve(args)
         return
     rng = random.Random(args.seed)
-    states = [normalise(random_state(args.size, rng)) for _ in range(1 + args.cubes)]  # the first is to warm up
+    warm_up = apply_moves(solved_state(args.size), [Move(face, 1) for face in "RUF"])
+    states = [normalise(state) for state in (warm_up, *(random_state(args.size, rng) for _ in range(args.cubes)))]
     own = [sys.executable, str(Path(__file__).resolve()), "--method", args.method, "--metric", args.metric]
     own_command = shlex.join([*own, "--faces", args.faces]) + " --threads {threads} --serve {seconds}"
     contenders = ([(args.name, own_command)] if args.name else []) + args.peer

@@ -26,9 +26,22 @@ from solver.twophase.native import (
 )
 from solver.twophase.pricing import allowance
 from solver.twophase.tables import SearchTables
-from solver.twophase.workspace import BATCH, BEST, DEADLINE, ENOUGH, LONGEST_OPENING, NEXT_TASK, STOP, Job, Workspace
+from solver.twophase.workspace import (
+    BATCH,
+    BEST,
+    DEADLINE,
+    ENOUGH,
+    LONGEST_OPENING,
+    LOOKUPS,
+    NEXT_TASK,
+    STOP,
+    Job,
+    Workspace,
+)
 
 ENDINGS_PER_TASK = 8
+LEAST_LOOKUPS = 4000
+"""Made whatever the budget. They take less time than starting the search, and save more than a move."""
 BANDS = 64
 """Far more than any search gets through."""
 
@@ -130,9 +143,10 @@ def _plant(
 
 
 @merged_kernel
-def _is_over(job: Job) -> bool:
+def _is_over(job: Job, work: Workspace) -> bool:
     # The search watches the clock itself: with every core busy, the calling thread may wake milliseconds late.
-    if kernel_nanoseconds() >= job.shared[DEADLINE] and read_shared(job.shared, BEST) <= job.shared[ENOUGH]:
+    is_late = work.counts[LOOKUPS] >= LEAST_LOOKUPS and kernel_nanoseconds() >= job.shared[DEADLINE]
+    if is_late and read_shared(job.shared, BEST) <= job.shared[ENOUGH]:
         add_shared(job.shared, STOP, 1)
     return read_shared(job.shared, STOP) != 0
 
@@ -168,8 +182,8 @@ def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> Non
                             continue
                         look_up(tables, guide, job, work, queued)
                         queued = 0
-                        if _is_over(job):
+                        if _is_over(job, work):
                             return
         look_up(tables, guide, job, work, queued)
-        if _is_over(job):
+        if _is_over(job, work):
             return

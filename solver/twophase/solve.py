@@ -37,11 +37,11 @@ from solver.twophase.workspace import (
 
 POLL_SECONDS = 0.004
 """How long a solution, or a cancellation, may go unnoticed."""
-WINDING_UP_SECONDS = 0.0003
+WINDING_UP_SECONDS = 0.0007
 """Kept back from the budget, for ending the threads and handing over the answer."""
-BLIND_FINISH_MOVES = 3
+BLIND_FINISH_MOVES = 2
 """How far beyond the filters' radius a finish may go. Each such move costs seven times more."""
-FREE_FINISH_STEPS = 500
+FREE_FINISH_STEPS = 100
 
 
 class Found(NamedTuple):

@@ -26,6 +26,7 @@ from solver.search import METRICS, CostAutomaton, SearchOptions, measure
 from solver.twophase import cubies
 from solver.twophase.cubies import MOVES, NO_MOVE, PHASE_2_MOVES
 from solver.twophase.metrics import metric_automaton
+from solver.twophase.phase1 import search
 
 SUPERFLIP = "U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2"
 T_PERMUTATION = "R U R' U' R' F R2 U' R' U' R U R' F'"
@@ -58,10 +59,10 @@ def until(state, options, good_enough):
 
 
 def proven(state, options=UNHURRIED):
-    search, best = twophase.optimal_stream(state, options), None
+    running, best = twophase.optimal_stream(state, options), None
     while True:
         try:
-            best = next(search)
+            best = next(running)
         except StopIteration as end:
             assert best is None or is_solved(apply_moves(state, best))
             return best, end.value
@@ -165,13 +166,13 @@ def test_cancelling_or_closing_ends_the_search_and_its_threads():
     (state,) = random_states(1)
     before = set(threading.enumerate())
     options = replace(UNHURRIED, seconds=3600, cancel=threading.Event())
-    search = twophase.stream(state, options)
-    next(search)
+    running = twophase.stream(state, options)
+    next(running)
     options.cancel.set()
-    list(search)
-    search = twophase.stream(state, replace(UNHURRIED, seconds=3600))
-    next(search)
-    search.close()
+    list(running)
+    running = twophase.stream(state, replace(UNHURRIED, seconds=3600))
+    next(running)
+    running.close()
     assert set(threading.enumerate()) <= before
 
 
@@ -263,3 +264,11 @@ def test_one_frame_alone_misses_no_solution_that_ends_in_phase_2(first, last):
     if solution and MOVES.index(solution[-1]) in PHASE_2_MOVES:
         pieces = as_pieces([scrambled(invert(solution))])
         assert list(twophase.finish_many(pieces, [0], UNHURRIED, bound=len(solution) + 1, plain=True))
+
+
+def test_every_kind_of_search_runs_the_kernel_that_prepare_compiled():
+    (state,) = random_states(1)
+    for change in ({}, {"metric": "axial-qtm"}, {"faces": "RFDLB"}, {"costs": random_automaton(0, states=3)}):
+        assert list(twophase.finish_many(as_pieces([state] * 2), [1, 2], replace(FIRST_ANSWER, **change)))
+    proven(scrambled("R U"))
+    assert len(search.signatures) == 1
