@@ -92,7 +92,9 @@ def solve(
     size = size_of(cube)
     name = method_name(size, method)
     if not is_solved(cube):
-        prepare(size, name)
+        package = _package(size, name)
+        # A metric or a set of faces has set-up of its own, which is no part of the search's time.
+        package.prepare_for(options) if hasattr(package, "prepare_for") else package.prepare()
     started = time.perf_counter()
     stages: tuple[Stage, ...] = ()
     if name == "tsai" and not is_solved(cube):
