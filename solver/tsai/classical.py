@@ -29,7 +29,7 @@ class Phase(NamedTuple):
 
 
 def _phase(goal: str, any_turn: str, half_turn: str = "") -> Phase:
-    free, halved = (parse_moves(text, SIZE).moves if text else () for text in (any_turn, half_turn))
+    free, halved = (parse_moves(text, SIZE).moves for text in (any_turn, half_turn))
     moves = {move._replace(turns=turns) for move in free for turns in (1, 2, 3)}
     return Phase(goal, frozenset(moves | {move._replace(turns=2) for move in halved}))
 
@@ -51,9 +51,8 @@ class _ClassicalReducer(Reducer):
         found = super().paired(starts, effort)
         lengths = found["length"].astype(int)
         last_moves = np.take_along_axis(found["moves"], lengths[:, None] - 1 - np.arange(SHOWN_PHASE_3_MOVES), axis=1)
-        shows = np.array([move in PHASES[3].moves for move in MOVES])[last_moves].all(axis=1) | (
-            lengths < NEARLY_SOLVED_MOVES
-        )
+        in_phase_3 = np.array([move in PHASES[3].moves for move in MOVES])
+        shows = in_phase_3[last_moves].all(axis=1) | (lengths < NEARLY_SOLVED_MOVES)
         return found.compress(shows) if shows.any() else found
 
 
@@ -72,10 +71,8 @@ def classical_phases(state: str, options: SearchOptions) -> list[Stage]:
     prepare(options.costs)
     deadline = time.perf_counter() + options.seconds
     with Workers(options.threads, options.cancel) as workers:
-        search = Search(
-            state, options, _ClassicalReducer(read_cube(state), pricing, workers, (RIGHT_AND_LEFT,)), plain_finish=True
-        )
-        solutions = list(search.run(deadline))
+        reducer = _ClassicalReducer(read_cube(state), pricing, workers, axes=(RIGHT_AND_LEFT,))
+        solutions = list(Search(state, options, reducer, plain_finish=True).run(deadline))
     if solutions:
         return _divided(solutions[-1])
     if options.cancel.is_set():

@@ -73,6 +73,8 @@ def _score_edges(ranks: Array, states: Array, distances: Array, hopeful: Array) 
 class Pairing:
     width: int
     """How many children are looked up at each length."""
+    most_nearby: int
+    """How many nodes are walked to the goal at once."""
     tables: ReductionTables
     prices: Prices
     workers: Workers
@@ -117,7 +119,7 @@ class Pairing:
             return hopeful[: keep_nearby(hopeful[:count], states, radius, self.tables.nearby)].copy()
 
         nearby = np.concatenate(self.workers.map(nearby_of, self.workers.spans(len(ranks), LOOK_UPS_PER_CALL)))
-        return ranks, self._nodes(parents, lowest(nearby, self.width // LOOK_UPS_PER_SURVIVOR))
+        return ranks, self._nodes(parents, lowest(nearby, self.most_nearby))
 
     def _nodes(self, parents: Array, ranks: Array) -> Array:
         steps = Steps(self.tables.edges.images, self.tables.centres.moves, 0)

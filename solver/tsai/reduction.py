@@ -28,6 +28,7 @@ BLOCKS_PER_NODE = 15
 BLOCKS_PER_CALL = 60_000
 BLOCKS_PER_START = 10
 """A random cube gets one start from about 70. A nearly solved one would get too many."""
+FEWEST_NEARBY = 250
 USEFUL_SPREAD = 4
 """Reductions longer than the shortest by more than this take more time than they give."""
 
@@ -100,7 +101,8 @@ class Reducer:
         found, shortest = no_nodes(), math.inf
         if not len(starts):
             return found
-        pairing = Pairing(effort.pairing_width, reduction_tables(), self.pricing.prices, self.workers)
+        most_nearby = FEWEST_NEARBY + 2 * effort.reductions
+        pairing = Pairing(effort.pairing_width, most_nearby, reduction_tables(), self.pricing.prices, self.workers)
         with suppress(OutOfTimeError):
             for limit, more in pairing.reductions(starts):
                 if len(more):

@@ -1,7 +1,7 @@
 """How hard to search in the time there is.
 
-A beam's width must be chosen before it starts, so each round is timed, and the next is sized by that speed. If the
-computer slows down meanwhile, each stage is cut short at a time of its own.
+A beam's width must be chosen before it starts, so the first two phases' beams are timed, and whatever comes next,
+in this search or a later one, is sized by that speed. If the computer slows down meanwhile, each stage is cut short.
 """
 
 import math
@@ -11,7 +11,7 @@ from solver.search import available_cores
 from solver.tsai.reduction import Effort
 
 EFFORT_PER_SECOND = (200_000, 120_000, 5_000_000, 600_000, 10_000)
-"""At speed 1, which is about one core of a 2019 server."""
+"""The first five fields of an `Effort`, at speed 1: about one Zen 2 core."""
 LEAST_EFFORT = Effort(200, 200, 10_000, 1500, 1)
 LARGEST_EFFORT_SECONDS = 2.0
 """Bounds the memory that the beams take. A longer budget goes to the 3x3x3 search."""
@@ -19,6 +19,7 @@ MOST_REDUCTIONS = 8000
 APPROACH_SHARE, TAILS_SHARE = 0.3, 0.25
 OVERHEAD_SECONDS = 0.002
 LENIENCY = 1.3
+"""A stage is cut short when it has taken this many times its share."""
 PARALLEL_SHARE = 0.7
 """Sorting and copying between kernel calls run on one thread."""
 
@@ -39,19 +40,20 @@ class Speedometer:
 
     def effort(self, seconds: float, threads: int) -> Effort:
         """What fits the next so many seconds."""
-        now = time.perf_counter()
-        return effort_for(seconds * self._speed * _parallel_gain(threads))._replace(
-            approach_until=now + seconds * APPROACH_SHARE * LENIENCY,
-            tails_until=now + seconds * (APPROACH_SHARE + TAILS_SHARE) * LENIENCY,
-            pairing_until=now + seconds,
-        )
+        effort = effort_for(seconds * self._speed * _parallel_gain(threads))
+        return effort._replace(approach_until=time.perf_counter() + seconds * APPROACH_SHARE * LENIENCY)
+
+    def remaining_effort(self, seconds: float, threads: int) -> Effort:
+        """What fits the next so many seconds once the approach is done."""
+        whole, now = seconds / (1 - APPROACH_SHARE), time.perf_counter()
+        effort = self.effort(whole, threads)
+        return effort._replace(tails_until=now + whole * TAILS_SHARE * LENIENCY, pairing_until=now + seconds)
 
     def record(self, effort: Effort, threads: int, approach_seconds: float) -> None:
         """Learns from the beams of the first two phases, whose work varies least from cube to cube."""
-        expected = OVERHEAD_SECONDS + APPROACH_SHARE * effort.gathering_width / EFFORT_PER_SECOND[0] / _parallel_gain(
-            threads
-        )
-        self._speed = math.sqrt(self._speed * min(max(expected / approach_seconds, self._speed / 4), self._speed * 4))
+        whole_seconds = effort.gathering_width / EFFORT_PER_SECOND[0] / _parallel_gain(threads)
+        reading = (OVERHEAD_SECONDS + APPROACH_SHARE * whole_seconds) / approach_seconds
+        self._speed *= min(max(math.sqrt(reading / self._speed), 0.5), 2)  # one hiccup must not decide it
 
 
 def _parallel_gain(threads: int) -> float:

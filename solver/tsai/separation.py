@@ -55,9 +55,8 @@ def build_separation_tables() -> SeparationTables:
         exactly = exactly[neighbours].mean(axis=1)
         if length >= TAIL_MOVES:
             chances += exactly * DISCOUNT**length
-    return SeparationTables(
-        ring_indices(), moves, successors(SEPARATING_MOVES), score_rows(scores_of(chances), moves.T)
-    )
+    scores = score_rows(scores_of(chances), moves.T)
+    return SeparationTables(ring_indices(), moves, successors(SEPARATING_MOVES), scores)
 
 
 @entry_kernel

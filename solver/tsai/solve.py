@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -15,7 +16,7 @@ from solver.tsai.beam import joined, no_nodes
 from solver.tsai.model import SIZE, Array, as_moves, read_cube
 from solver.tsai.prices import pricing_for
 from solver.tsai.reduced import distinct_cubes
-from solver.tsai.reduction import Effort, Reducer
+from solver.tsai.reduction import Reducer
 from solver.tsai.retrace import retraced
 from solver.tsai.schedule import LEAST_EFFORT, Speedometer, effort_for
 from solver.tsai.short import COMPLETE_LENGTH, meeting, short_solution
@@ -58,7 +59,8 @@ class Search:
                 return True
         effort, seconds = LEAST_EFFORT, SHORTEST_ROUND_SECONDS / 2
         while not (self.has_solved or self.options.cancel.is_set()):
-            self.reduce(effort)
+            with suppress(OutOfTimeError):
+                self.reductions = joined([self.reductions, self.reducer.reduce(effort)])
             yield from self._finish(0.0)
             effort, seconds = effort_for(seconds)._replace(reductions=1), 2 * seconds
         yield from self._retrace(deadline - time.perf_counter())
@@ -75,17 +77,21 @@ class Search:
             self.best = price
             yield moves
 
-    def reduce(self, effort: Effort) -> None:
-        started = time.perf_counter()
+    def reduce_for(self, seconds: float) -> None:
+        """Adds the reductions that about so much time finds."""
+        started, threads = time.perf_counter(), self.options.threads
+        effort = _speedometer.effort(seconds, threads)
         try:
             nodes = self.reducer.approached(effort)
-            if effort != LEAST_EFFORT and nodes["length"].min(initial=0xFF) > NEARLY_GATHERED_MOVES:
-                _speedometer.record(effort, self.options.threads, time.perf_counter() - started)
+            taken = time.perf_counter() - started
+            if nodes["length"].min(initial=0xFF) > NEARLY_GATHERED_MOVES:
+                _speedometer.record(effort, threads, taken)
+            effort = _speedometer.remaining_effort(max(seconds - taken, seconds / 2), threads)
             found = self.reducer.paired(self.reducer.separated(nodes, effort), effort)
             self.reductions = joined([self.reductions, found])
         except OutOfTimeError:
             if not self.options.cancel.is_set():  # far too slow, so the next search must attempt less
-                _speedometer.record(effort, self.options.threads, time.perf_counter() - started)
+                _speedometer.record(effort, threads, time.perf_counter() - started)
 
     def _retrace(self, seconds_left: float) -> Iterator[tuple[Move, ...]]:
         seconds = min(RETRACING_SHARE * seconds_left, LONGEST_RETRACING_SECONDS)
@@ -101,7 +107,7 @@ class Search:
         seconds = deadline - time.perf_counter()
         if seconds > SHORTEST_ROUND_SECONDS:
             self.reducer.workers.deadline = deadline - (1 - LATEST_REDUCING_SHARE) * seconds
-            self.reduce(_speedometer.effort(REDUCING_SHARE * seconds, self.options.threads))
+            self.reduce_for(REDUCING_SHARE * seconds)
         if deadline > time.perf_counter() and not self.options.cancel.is_set():
             yield from self._finish(deadline)
 
@@ -125,10 +131,9 @@ def _warm_up() -> None:
     state, options = normalise(random_state(SIZE, random.Random(0))), SearchOptions(threads=1)
     with Workers(1, options.cancel) as workers:
         search = Search(state, options, Reducer(read_cube(state), pricing_for(options), workers))
-        search.reduce(LEAST_EFFORT)
+        distinct_cubes(state, search.reducer.reduce(LEAST_EFFORT))
         for _ in range(3):
-            search.reduce(effort_for(SHORTEST_ROUND_SECONDS)._replace(reductions=1))
-    distinct_cubes(state, search.reductions)
+            search.reduce_for(SHORTEST_ROUND_SECONDS)
 
 
 def prepare(costs: CostAutomaton | None = None) -> None:

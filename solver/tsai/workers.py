@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
@@ -10,6 +11,7 @@ from typing import Self, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
+from solver.search import available_cores
 from solver.tsai.model import Array
 
 Job = TypeVar("Job")
@@ -22,10 +24,10 @@ class OutOfTimeError(Exception):
 
 class Workers:
     def __init__(self, threads: int, cancel: threading.Event) -> None:
-        self.threads = threads
+        self.threads = min(threads, available_cores())
         self.deadline = math.inf
         self._cancel = cancel
-        self._pool = ThreadPoolExecutor(threads)
+        self._pool = ThreadPoolExecutor(self.threads)
         self._own = threading.local()
 
     def __enter__(self) -> Self:
@@ -40,12 +42,28 @@ class Workers:
         return [range(count * call // calls, count * (call + 1) // calls) for call in range(calls)]
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        def unless_late(job: Job) -> Result:
-            if self._cancel.is_set() or time.perf_counter() > self.deadline:
-                raise OutOfTimeError
-            return work(job)
+        """The calling thread works too, so a helper that a busy system wakes late holds nothing up."""
+        waiting, results = deque(enumerate(jobs)), {}
 
-        return list((self._pool.map if min(self.threads, len(jobs)) > 1 else map)(unless_late, jobs))
+        def work_through() -> None:
+            while True:
+                if self._cancel.is_set() or time.perf_counter() > self.deadline:
+                    raise OutOfTimeError
+                try:
+                    number, job = waiting.popleft()
+                except IndexError:
+                    return
+                results[number] = work(job)
+
+        helpers = [self._pool.submit(work_through) for _ in range(min(self.threads, len(jobs)) - 1)]
+        try:
+            work_through()
+        finally:
+            waiting.clear()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return [results[number] for number in range(len(jobs))]
 
     def scratch(self, dtype: DTypeLike, count: int) -> Array:
         """This thread's one buffer. Memory that is used again is already mapped, and often in the cache."""
