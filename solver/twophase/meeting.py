@@ -9,12 +9,25 @@ import numpy as np
 from solver.jit import prefetch
 from solver.twophase.filters import bits_of, fingerprint, word_of
 from solver.twophase.guide import DEAREST, Guide
-from solver.twophase.native import inner_kernel, load_word, read_shared
+from solver.twophase.native import add_shared, inner_kernel, kernel_nanoseconds, load_word, merged_kernel, read_shared
 from solver.twophase.phase2 import after_tail, finish, variant_of
 from solver.twophase.pricing import allowance, finish_length, price_tails
 from solver.twophase.tables import SearchTables
 from solver.twophase.tails import ENTRY_BYTES, ENTRY_MASK, KEY_MASK, chunks_of
-from solver.twophase.workspace import BATCH, CANDIDATES, LOOKUPS, STOP, Job, Workspace
+from solver.twophase.workspace import BATCH, BEST, CANDIDATES, DEADLINE, ENOUGH, LOOKUPS, STOP, Job, Workspace
+
+LEAST_LOOKUPS, LEAST_CANDIDATES = 4000, 20_000
+"""Either is done whatever the budget: it takes under a millisecond, saves a move, and covers short scrambles."""
+
+
+@merged_kernel
+def is_over(job: Job, work: Workspace) -> bool:
+    # The search watches the clock itself: with every core busy, the calling thread may wake milliseconds late.
+    has_begun = work.counts[LOOKUPS] >= LEAST_LOOKUPS or work.counts[CANDIDATES] >= LEAST_CANDIDATES
+    is_late = has_begun and kernel_nanoseconds() >= job.shared[DEADLINE]
+    if is_late and read_shared(job.shared, BEST) <= job.shared[ENOUGH]:
+        add_shared(job.shared, STOP, 1)
+    return read_shared(job.shared, STOP) != 0
 
 
 @inner_kernel
@@ -79,7 +92,7 @@ def look_up(tables: SearchTables, guide: Guide, job: Job, work: Workspace, queue
             if count == BATCH:
                 in_reach = _try_candidates(tables, guide, job, work, count)
                 count = 0
-                if read_shared(job.shared, STOP):
+                if is_over(job, work):
                     return
                 if guide.counts_moves and not in_reach:
                     break  # the rest are no shorter, and near the subgroup there are a million of them

@@ -11,37 +11,28 @@ from solver.jit import prefetch
 from solver.twophase.coordinates import read_coordinates, reduced_index
 from solver.twophase.cubies import NO_MOVE
 from solver.twophase.guide import Guide
-from solver.twophase.meeting import look_up
+from solver.twophase.meeting import is_over, look_up
 from solver.twophase.native import (
     Cube,
     add_shared,
     compose,
     entry_kernel,
-    kernel_nanoseconds,
     load_cube,
     merged_kernel,
     permute,
-    read_shared,
     store_cube,
 )
 from solver.twophase.pricing import allowance
 from solver.twophase.tables import SearchTables
 from solver.twophase.workspace import (
     BATCH,
-    BEST,
-    DEADLINE,
-    ENOUGH,
     LONGEST_OPENING,
-    LOOKUPS,
     NEXT_TASK,
-    STOP,
     Job,
     Workspace,
 )
 
 ENDINGS_PER_TASK = 8
-LEAST_LOOKUPS = 4000
-"""Made whatever the budget. They take less time than starting the search, and save more than a move."""
 BANDS = 64
 """Far more than any search gets through."""
 
@@ -142,15 +133,6 @@ def _plant(
     return int(cost + guide.choices[origin["state"], 0]["cost"] <= band[1]), queued
 
 
-@merged_kernel
-def _is_over(job: Job, work: Workspace) -> bool:
-    # The search watches the clock itself: with every core busy, the calling thread may wake milliseconds late.
-    is_late = work.counts[LOOKUPS] >= LEAST_LOOKUPS and kernel_nanoseconds() >= job.shared[DEADLINE]
-    if is_late and read_shared(job.shared, BEST) <= job.shared[ENOUGH]:
-        add_shared(job.shared, STOP, 1)
-    return read_shared(job.shared, STOP) != 0
-
-
 @entry_kernel
 def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> None:
     """Runs until it is stopped or has tried all that could be cheaper. Threads that share a job share out its tasks."""
@@ -182,8 +164,8 @@ def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> Non
                             continue
                         look_up(tables, guide, job, work, queued)
                         queued = 0
-                        if _is_over(job, work):
+                        if is_over(job, work):
                             return
         look_up(tables, guide, job, work, queued)
-        if _is_over(job, work):
+        if is_over(job, work):
             return

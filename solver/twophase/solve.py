@@ -17,7 +17,7 @@ from solver.twophase.cubies import MOVES, Array, Cubes
 from solver.twophase.filters import DEEPEST
 from solver.twophase.guide import Guide, Steering, steering_for
 from solver.twophase.metrics import automaton_for, metric_automaton
-from solver.twophase.native import nanoseconds
+from solver.twophase.native import CLOCK, nanoseconds
 from solver.twophase.phase1 import search
 from solver.twophase.tables import search_tables
 from solver.twophase.workspace import (
@@ -37,7 +37,9 @@ from solver.twophase.workspace import (
 
 POLL_SECONDS = 0.004
 """How long a solution, or a cancellation, may go unnoticed."""
-WINDING_UP_SECONDS = 0.0007
+BRIEF_SECONDS = 0.02
+"""A search this short also runs on the calling thread, and streams only at its end."""
+WINDING_UP_SECONDS = 0.0005
 """Kept back from the budget, for ending the threads and handing over the answer."""
 BLIND_FINISH_MOVES = 2
 """How far beyond the filters' radius a finish may go. Each such move costs seven times more."""
@@ -108,9 +110,14 @@ def run(
     spaces = [new_workspace() for _ in range(max(1, options.threads))]
     read = [0] * len(spaces)
     workers = [Thread(target=search, args=(*steering, job, work), daemon=True) for work in spaces]
+    # Starting a thread and waking from it can take a good part of a short budget. Only the plain count is sure to end.
+    is_brief = CLOCK is not None and deadline - nanoseconds() < BRIEF_SECONDS * 1e9
+    own = workers.pop() if is_brief and steering.guide.counts_moves and job.longest_finish < DEEPEST else None
     try:
         for worker in workers:
             worker.start()
+        if own is not None and not options.cancel.is_set():
+            own.run()
         while not options.cancel.is_set():
             running = next((worker for worker in workers if worker.is_alive()), None)
             logged = [int(work.counts[LOGGED]) for work in spaces]
@@ -120,7 +127,7 @@ def run(
                 return not shared[STOP]
             running.join(POLL_SECONDS)
             if running.is_alive() and nanoseconds() >= deadline and shared[BEST] <= shared[ENOUGH]:
-                shared[STOP] = 1  # reaches into a long look-up or a deep finish, where no clock is read
+                shared[STOP] = 1  # reaches into a deep finish, where no clock is read
         return False
     finally:
         shared[STOP] = 1
