@@ -19,7 +19,7 @@ Event = dict[str, Any]
 """Ready for JSON. By `type`:
 
 - `stage`: `stage` begins (connect, home, scan, solve, plan, motion, verify or calibrate).
-- `state`: the cube is now `state` in the machine's frame; `colours` names each letter's colour.
+- `state`: the cube is now `state` in the machine's frame; `colors` names each letter's colour.
 - `plan`: `moves` are about to be made, in `steps` steps and `seconds`.
 - `step`: step `index` of some motion is done. It took `seconds`, and the cube underwent `moves`.
 - `recovery`: the job carries on after the fault in `message`.

@@ -48,7 +48,7 @@ class Sight:
                 reading = self._look(journal, stage)
                 if reading.sure and reading.state is not None:
                     self._motion.state = reading.state
-                    journal.tell("state", state=reading.state, colours=reading.colour_names)
+                    journal.tell("state", state=reading.state, colors=reading.colour_names)
                     return reading.state
         raise DoubtfulScanError(f"The cube could not be read surely in {LOOKS} looks. {reading.problem or ''}".strip())
 

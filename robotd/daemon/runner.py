@@ -33,9 +33,9 @@ class Runner:
         self._robot, self._history, self._events = robot, history, events
         self._announce_status, self._on_outcome = announce_status, on_outcome
         self._tracker: Tracker | None = None
-        self._planned_colours: dict[str, str] | None = None
+        self._planned_colors: dict[str, str] | None = None
         self.state: str | None = None
-        self.colours = dict(COLOUR_NAMES)
+        self.colors = dict(COLOUR_NAMES)
         self.doubt: Doubt | None = None
         self.last_job: JobRecord | None = None
         self.note_machine()
@@ -98,8 +98,8 @@ class Runner:
         job, tracker = ticket.job, Tracker(progress)
         if ticket.request.state is not None:
             self.state = from_state(ticket.request.state, self._robot.machine.size).state
-            self.colours = self.doubt.colours if self.doubt else self.colours
-        self._tracker, self.doubt, self._planned_colours = tracker, None, None
+            self.colors = self.doubt.colors if self.doubt else self.colors
+        self._tracker, self.doubt, self._planned_colors = tracker, None, None
         self._begin(job)
         try:
             outcome = self._robot.run(ticket.request.as_job(), partial(self._follow, tracker), ticket.cancel)
@@ -108,7 +108,7 @@ class Runner:
             return result
         self.state, self.doubt = self._robot.state, self._doubt_in(ticket, outcome)
         with _recording(job):
-            store_outcome(self._history, job, outcome, self._planned_colours)
+            store_outcome(self._history, job, outcome, self._planned_colors)
             self.last_job = self._history.job(job)
         _log_end(job, outcome.status, outcome.seconds, outcome.error)
         self._on_outcome(job, replace(outcome, pictures={}))
@@ -123,9 +123,9 @@ class Runner:
         tracker.follow(event)
         progress = tracker.now()
         if event["type"] == "state":
-            self.state, self.colours = event["state"], COLOUR_NAMES | (event.get("colours") or {})
+            self.state, self.colors = event["state"], COLOUR_NAMES | (event.get("colors") or {})
         if event["type"] == "plan":
-            self._planned_colours = self.colours  # a later scan names the letters anew
+            self._planned_colors = self.colors  # a later scan names the letters anew
         if event["type"] == "step":
             if self.state:
                 self.state = apply_moves(self.state, parse_moves(event["moves"], self._robot.machine.size).moves)
@@ -142,8 +142,8 @@ class Runner:
         if outcome.status == "stopped" or reading is None or reading.sure or reading.state is None:
             return None
         request = ticket.request.model_dump(exclude_none=True, exclude={"state"})
-        colours = self.colours | reading.colour_names
-        return Doubt(ticket.job, request, reading.state, colours, reading.doubtful, reading.problem)
+        colors = self.colors | reading.colour_names
+        return Doubt(ticket.job, request, reading.state, colors, reading.doubtful, reading.problem)
 
     def _close(self, job: int, result: JobResult) -> None:
         with _recording(job):

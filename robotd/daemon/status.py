@@ -26,7 +26,7 @@ class Doubt:
     job: int
     request: dict[str, Any]
     state: str
-    colours: dict[str, str]
+    colors: dict[str, str]
     doubtful: tuple[int, ...]
     problem: str | None
 
@@ -49,7 +49,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Status:
-    """`state` is the cube in the machine's frame as far as it is known, and `colours` names its letters."""
+    """`state` is the cube in the machine's frame as far as it is known, and `colors` names its letters."""
 
     status: StatusWord
     detail: str | None
@@ -60,7 +60,7 @@ class Status:
     queue: list[int]
     last_job: JobRecord | None
     state: str | None
-    colours: dict[str, str]
+    colors: dict[str, str]
     doubt: Doubt | None
     warnings: list[str]
     version: str

@@ -70,7 +70,7 @@ class Supervisor:
             queue=self._turnstile.waiting,
             last_job=None if job else runner.last_job,
             state=runner.state,
-            colours=runner.colours,
+            colors=runner.colors,
             doubt=runner.doubt,
             warnings=[text for camera in list(self.robot.cameras.values()) for text in camera.warnings],
             version=self._version,

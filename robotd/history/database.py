@@ -31,7 +31,7 @@ CREATE TABLE jobs (
     stage_seconds TEXT NOT NULL DEFAULT '{{}}',
     request TEXT NOT NULL,
     state TEXT,
-    colours TEXT NOT NULL DEFAULT '{{}}',
+    colors TEXT NOT NULL DEFAULT '{{}}',
     moves TEXT NOT NULL DEFAULT '',
     start_pose TEXT NOT NULL DEFAULT '{{}}',
     steps TEXT NOT NULL DEFAULT '[]',

@@ -43,8 +43,8 @@ def count_turns(moves: str) -> int:
     return sum(move[0] not in "xyz" for move in moves.split())
 
 
-def store_outcome(history: History, job: int, outcome: Outcome, colours: dict[str, str] | None = None) -> None:
-    """`colours` names the letters of the outcome's state; by default as its last scan did."""
+def store_outcome(history: History, job: int, outcome: Outcome, colors: dict[str, str] | None = None) -> None:
+    """`colors` names the letters of the outcome's state; by default as its last scan did."""
     result = JobResult(
         status=outcome.status,
         error=outcome.error,
@@ -52,7 +52,7 @@ def store_outcome(history: History, job: int, outcome: Outcome, colours: dict[st
         seconds=round(outcome.seconds, 6),
         stage_seconds={stage: round(seconds, 6) for stage, seconds in outcome.stage_seconds.items()},
         state=outcome.state or (outcome.reading.state if outcome.reading and not outcome.steps else None),
-        colours=colours or (outcome.reading.colour_names if outcome.reading else {}),
+        colors=colors or (outcome.reading.colour_names if outcome.reading else {}),
         moves=outcome.moves,
         move_count=count_turns(outcome.moves),
         start_pose=outcome.start_pose or {},

@@ -17,7 +17,7 @@ class JobResult:
     seconds: float | None = None
     stage_seconds: dict[str, float] = field(default_factory=dict)
     state: str | None = None
-    colours: dict[str, str] = field(default_factory=dict)
+    colors: dict[str, str] = field(default_factory=dict)
     moves: str = ""
     move_count: int = 0
     start_pose: Positions = field(default_factory=dict)

@@ -31,7 +31,7 @@ INTERRUPTED = "robotd ended before this job did."
 _JSON_COLUMNS = {
     "stage_seconds",
     "request",
-    "colours",
+    "colors",
     "start_pose",
     "steps",
     "recoveries",

@@ -14,10 +14,10 @@ let draft = null;
 
 async function correct(state) {
   draft = state;
-  net.show(state, scan.colours, { editable: true, marked: scan.doubtful });
-  palette.show(state, scan.colours);
+  net.show(state, scan.colors, { editable: true, marked: scan.doubtful });
+  palette.show(state, scan.colors);
   byId("doubt-solve").disabled = true;
-  const problem = await post("cube/check", { state: inColourLetters(state, scan.colours) }).then(() => null, (error) => error.message);
+  const problem = await post("cube/check", { state: inColourLetters(state, scan.colors) }).then(() => null, (error) => error.message);
   if (state !== draft) return;
   byId("doubt-solve").disabled = Boolean(problem);
   byId("doubt-verdict").className = `banner ${problem ? "bad" : "good"}`;

@@ -116,7 +116,7 @@ async function openJob(id) {
   byId("replay-player").hidden = !replay?.moves;
   say(byId("replay-error"), job.error);
   showLegend(byId("replay-stages"), job.stage_seconds);
-  if (replay) solid.show(replay.state, { ...USUAL_SCHEME, ...job.colours });
+  if (replay) solid.show(replay.state, { ...USUAL_SCHEME, ...job.colors });
   player.load(words(replay?.moves));
   byId("replay").show();
   await showPictures(byId("replay-pictures"), job);

@@ -88,7 +88,7 @@ async function showTimes() {
 const quietly = (refresh) => refresh().catch(() => {});
 
 on("status", (status) => {
-  solid.show(status.state ?? unknownState(status.machine.size), { ...USUAL_SCHEME, ...status.colours });
+  solid.show(status.state ?? unknownState(status.machine.size), { ...USUAL_SCHEME, ...status.colors });
   if (status.job) showRunning(status.job, status.queue);
   else showFinished(status.last_job, status.connected);
   byId("run-controls").disabled = !status.connected || status.status === "busy";
