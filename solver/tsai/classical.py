@@ -14,7 +14,7 @@ from solver.errors import JobError
 from solver.search import SearchOptions, Stage
 from solver.tsai.model import MOVES, SIZE, Array, read_cube
 from solver.tsai.prices import pricing_for
-from solver.tsai.reduction import Effort, Reducer
+from solver.tsai.reduction import Reducer
 from solver.tsai.solve import Search, prepare
 from solver.tsai.workers import Workers
 
@@ -47,13 +47,11 @@ PHASES = (
 class _ClassicalReducer(Reducer):
     """Searched as one with phase 2, phase 3 often comes out empty. This keeps reductions that show more of it."""
 
-    def paired(self, starts: Array, effort: Effort) -> Array:
-        found = super().paired(starts, effort)
-        lengths = found["length"].astype(int)
-        last_moves = np.take_along_axis(found["moves"], lengths[:, None] - 1 - np.arange(SHOWN_PHASE_3_MOVES), axis=1)
+    def acceptable(self, reductions: Array) -> Array:
+        lengths = reductions["length"].astype(int)
+        endings = np.take_along_axis(reductions["moves"], lengths[:, None] - 1 - np.arange(SHOWN_PHASE_3_MOVES), axis=1)
         in_phase_3 = np.array([move in PHASES[3].moves for move in MOVES])
-        shows = in_phase_3[last_moves].all(axis=1) | (lengths < NEARLY_SOLVED_MOVES)
-        return found.compress(shows) if shows.any() else found
+        return reductions.compress(in_phase_3[endings].all(axis=1) | (lengths < NEARLY_SOLVED_MOVES))
 
 
 def _divided(moves: tuple[Move, ...]) -> list[Stage]:

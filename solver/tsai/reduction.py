@@ -105,12 +105,15 @@ class Reducer:
         pairing = Pairing(effort.pairing_width, most_nearby, reduction_tables(), self.pricing.prices, self.workers)
         with suppress(OutOfTimeError):
             for limit, more in pairing.reductions(starts):
-                if len(more):
+                if len(more := self.acceptable(more)):
                     found, shortest = joined([found, more]), min(shortest, int(more["length"].min()))
                 wanted = 1 if time.perf_counter() > effort.pairing_until else effort.reductions
                 if len(found) >= wanted or limit >= shortest + USEFUL_SPREAD:
                     break
         return found
+
+    def acceptable(self, reductions: Array) -> Array:
+        return reductions
 
 
 def _blocks(nodes: Array) -> Array:

@@ -142,6 +142,7 @@ def test_classical_phases_reach_their_goals_with_their_moves(seed):
     state = normalise(random_state(4, random.Random(seed)))
     stages = classical_phases(state, SearchOptions(0.1 * (seed % 2), threads=1 + seed % 2))
     assert [stage.name for stage in stages] == [f"Phase {number}" for number in range(6)]
+    assert len(stages[3].moves) >= 3
     assert_reaches_each_goal(state, [stage.moves for stage in stages])
 
 
