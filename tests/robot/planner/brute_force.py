@@ -40,7 +40,7 @@ def all_poses(mechanism):
     keys = [mechanism.reduced(mechanism.home)]
     for key in keys:
         keys += {after for after, _, _ in _legal_steps(mechanism, key)} - set(keys)
-    return [_pose(mechanism, key) for key in keys]
+    return [_pose(mechanism, key) for key in sorted(keys)]
 
 
 def _least_seconds(mechanism, pose, start, follow, is_goal):

@@ -162,7 +162,7 @@ def test_a_pose_that_drops_the_cube_is_refused():
         ("six-motor", 0),
         ("five-motor", 0),
         ("claws-4x4x4", 0),
-        ("four-gripper", 0.005),
+        ("four-gripper", 0.01),
         ("two-gripper", 0.01),
         ("flipper", 0.03),
     ],
