@@ -133,6 +133,11 @@ def _plant(
     return int(cost + guide.choices[origin["state"], 0]["cost"] <= band[1]), queued
 
 
+@merged_kernel
+def _is_needless(guide: Guide, job: Job, band: tuple[int, int]) -> bool:
+    return band[1] > 0 and band[1] + guide.least_tail_cost > allowance(guide, job)
+
+
 @entry_kernel
 def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> None:
     """Runs until it is stopped or has tried all that could be cheaper. Threads that share a job share out its tasks."""
@@ -141,20 +146,21 @@ def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> Non
     ways = 2 if job.both_ways else 1
     for number in range(BANDS):
         band = ((number - 1) * guide.band_width, number * guide.band_width)
-        if number > 0 and band[1] + guide.least_tail_cost > allowance(guide, job):
+        if _is_needless(guide, job, band):
             break
         queued = 0
         for cube in range(len(job.origins)):
             for ending in range(ending_count):
                 if job.origins[cube]["charge"] + guide.endings[ending]["cost"] > band[1] and (number or ending):
                     break
-                if ending % ENDINGS_PER_TASK == 0:
-                    if task > claimed:
-                        claimed = add_shared(job.shared, NEXT_TASK, 1)
-                    task += 1
-                for direction in range(job.frames * ways if task - 1 == claimed else 0):
-                    frame = direction // ways
-                    if not guide.endings[ending]["frames"] >> frame & 1:
+                for direction in range(job.frames * ways):
+                    # The empty ending has by far the most openings, so each of its directions is a task.
+                    if ending == 0 or (direction == 0 and ending % ENDINGS_PER_TASK == 1):
+                        if task > claimed:
+                            claimed = add_shared(job.shared, NEXT_TASK, 1)
+                        task += 1
+                    frame = direction >> job.both_ways
+                    if task - 1 != claimed or not guide.endings[ending]["frames"] >> frame & 1:
                         continue
                     root = (2 * cube + direction % ways, ending, frame)
                     top, queued = _plant(tables, guide, job, work, root, band, queued)
@@ -164,7 +170,7 @@ def search(tables: SearchTables, guide: Guide, job: Job, work: Workspace) -> Non
                             continue
                         look_up(tables, guide, job, work, queued)
                         queued = 0
-                        if is_over(job, work):
+                        if is_over(job, work) or _is_needless(guide, job, band):
                             return
         look_up(tables, guide, job, work, queued)
         if is_over(job, work):
