@@ -98,9 +98,9 @@ class Connection:
     def raise_if_halted(self) -> None:
         mode = self.session.state.mode
         if mode == "button":
-            raise StoppedError("Stopped by the stop button. Release it; the next job homes the machine first.")
+            raise StoppedError("The stop button was pressed. Release it; the next job homes the machine first.")
         if mode == "stop" or self.session.stopping:
-            raise StoppedError("Stopped. The next job homes the machine first.")
+            raise StoppedError("The machine was told to halt. The next job homes the machine first.")
         if mode == "homing":
             raise HomingError("A homing switch did not answer in time.")
         if self.session.state.halted:

@@ -76,7 +76,8 @@ static void on_step_pin(avr_irq_t* irq, uint32_t value, void* param) {
   trace(shim, motor->number, motor->high ? direction : 0);
   if (!motor->high) return;
   /* Show the rest pose that a new move or a reversal starts from. */
-  if (direction != motor->last_direction || (int64_t)shim->avr->cycle - motor->rose_at > PAUSE_CYCLES) take_sample(shim);
+  const int paused = (int64_t)shim->avr->cycle - motor->rose_at > PAUSE_CYCLES;
+  if (paused || direction != motor->last_direction) take_sample(shim);
   motor->last_direction = direction;
   motor->rose_at = shim->avr->cycle;
   const int64_t steps = shim->now.steps[motor->number] += direction;
@@ -105,7 +106,9 @@ static void on_servo_pin(avr_irq_t* irq, uint32_t value, void* param) {
   take_sample(shim);
 }
 
-static avr_irq_t* uart_irq(shim_t* shim, int which) { return avr_io_getirq(shim->avr, AVR_IOCTL_UART_GETIRQ('0'), which); }
+static avr_irq_t* uart_irq(shim_t* shim, int which) {
+  return avr_io_getirq(shim->avr, AVR_IOCTL_UART_GETIRQ('0'), which);
+}
 
 static void on_uart_output(avr_irq_t* irq, uint32_t value, void* param) {
   shim_t* shim = param;

@@ -49,9 +49,10 @@ std::string number() {
 // A question mark becomes any number, and an exclamation mark a small one.
 std::string command() {
   static const std::vector<std::string> forms = {
-      "STEPPER ! 1! ? -1 0 ? 0 33", "STEPPER ! ? ? ? ! ? ! ?", "SERVO ! ? 400 2600 0", "SERVO ! ? ? ? ?", "PANEL ? -1 ?",
-      "RANGE ! -? ?", "LAMP !", "DISABLE", "RELAX", "MOVE ?", "MOVE ! S!:?:?", "MOVE ! S!:-?:?:?:? V!:?:?",
-      "MOVE ! V!:2600:?:400:?", "MOVE 0 C!:?:? O!:?:?", "MOVE 9 S0:?:9 S1:?:9 V0:400:? V1:2600:?", "READY"};
+      "STEPPER ! 1! ? -1 0 ? 0 33", "STEPPER ! ? ? ? ! ? ! ?", "SERVO ! ? 400 2600 0", "SERVO ! ? ? ? ?",
+      "PANEL ? -1 ?", "RANGE ! -? ?", "LAMP !", "DISABLE", "RELAX", "MOVE ?", "MOVE ! S!:?:?", "READY",
+      "MOVE ! S!:-?:?:?:? V!:?:?", "MOVE ! V!:2600:?:400:?", "MOVE 0 C!:?:? O!:?:?",
+      "MOVE 9 S0:?:9 S1:?:9 V0:400:? V1:2600:?"};
   std::string text;
   const bool setting_up = session::get().mode == session::Mode::setup && below(20);
   for (const char character : forms[below(setting_up ? 5 : forms.size())]) {
