@@ -5,13 +5,13 @@ import math
 import time
 from collections.abc import Generator, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import ModuleType
 
-from solver.cube import FACES, Move, apply_moves, format_moves, is_solved, normalise, size_of
-from solver.cube.patterns import towards
+from solver.cube import FACES, Move, apply_moves, format_moves, invert, is_solved, normalise, simplify, size_of
+from solver.cube.patterns import has_mixed_centres, shows_pattern, towards
 from solver.errors import InputError, JobError, quoted
-from solver.search import METRICS, SearchOptions, Stage
+from solver.search import METRICS, SearchOptions, Stage, measure
 
 MAX_SECONDS = 86_400
 MAX_THREADS = 256
@@ -63,7 +63,11 @@ def stream(
     state: str, method: str | None = None, options: SearchOptions | None = None, target: str | None = None
 ) -> Generator[tuple[Move, ...], None, bool]:
     """Ever cheaper solutions, each checked on the model. Returns whether the last is proven shortest."""
-    cube, options = _problem(state, target), check_options(options or SearchOptions())
+    options = check_options(options or SearchOptions())
+    if target is not None and _goes_by_solved(state, target):
+        yield _solve_by_solved(state, method, options, target).moves
+        return False
+    cube = _problem(state, target)
     size = size_of(cube)
     name = method_name(size, method)
     if is_solved(cube):
@@ -88,7 +92,10 @@ def solve(
     state: str, method: str | None = None, options: SearchOptions | None = None, target: str | None = None
 ) -> Solution:
     """The best solution found within the budget."""
-    cube, options = _problem(state, target), check_options(options or SearchOptions())
+    options = check_options(options or SearchOptions())
+    if target is not None and _goes_by_solved(state, target):
+        return _solve_by_solved(state, method, options, target)
+    cube = _problem(state, target)
     size = size_of(cube)
     name = method_name(size, method)
     if not is_solved(cube):
@@ -129,6 +136,23 @@ def _package(size: int, method: str | None) -> ModuleType:
 
 def _problem(state: str, target: str | None) -> str:
     return normalise(state) if target is None else towards(state, target)
+
+
+def _goes_by_solved(state: str, target: str) -> bool:
+    return len(state) == len(target) and has_mixed_centres(target) and normalise(state) != normalise(target)
+
+
+def _solve_by_solved(state: str, method: str | None, options: SearchOptions, target: str) -> Solution:
+    """For a pattern that `towards` cannot express: solves the cube, and then plays the pattern's solution backwards."""
+    each = replace(options, seconds=options.seconds / (1 if is_solved(state) else 2), max_length=None)
+    there, back = solve(state, method, each), solve(target, method, each)
+    moves = simplify(there.moves + invert(back.moves))
+    if not shows_pattern(apply_moves(state, moves), target):
+        raise JobError(f"The solver's answer does not take {state} to the pattern, so it was not used. Report this.")
+    if options.max_length is not None and measure(moves, size_of(state), options.metric) > options.max_length:
+        raise JobError(f"No way to the pattern of at most {options.max_length} moves was found. Allow more moves.")
+    stages = (*there.stages, Stage("pattern", invert(back.moves))) if there.stages else ()
+    return Solution(there.state, moves, there.seconds + back.seconds, stages)
 
 
 def _joined(stages: Iterable[Stage]) -> tuple[Move, ...]:

@@ -32,8 +32,16 @@ def read_pattern(text: str, size: int) -> Cube:
         ) from None
 
 
+def has_mixed_centres(state: str) -> bool:
+    size = size_of(state)
+    return len({(face_of(size, facelet), state[facelet]) for facelet in centre_facelets(size)}) > 6
+
+
 def towards(state: str, target: str) -> str:
-    """The cube whose solutions take `state` to `target`: each sticker is named for the face that it must reach."""
+    """The cube whose solutions take `state` to `target`: each sticker is named for the face that it must reach.
+
+    A solution takes a centre to its face but to no particular place there, so the target must not have mixed centres.
+    """
     size, state, target = size_of(state), normalise(state), normalise(target)
     if len(target) != len(state):
         raise InputError("The pattern is for a cube of another size. Give one of the same size.")

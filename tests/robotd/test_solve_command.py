@@ -5,7 +5,7 @@ import pytest
 
 import robotd as package
 from solver.cube import is_solved
-from solver.cube.patterns import read_pattern
+from solver.cube.patterns import read_pattern, shows_pattern
 
 SCRAMBLE = "D2 F' U2 B R2 F2 L2 B' R2 F U' L B D' R U2 F' L' U B2"
 
@@ -68,3 +68,9 @@ def test_the_public_names_solve_and_plan():
     assert (motion.steps, motion.motion_seconds) == (({"F": 90}, {"U": -90}, {"R": -90}), 0.144)
     with pytest.raises(package.InputError, match="length"):
         package.solve("UUU")
+
+
+def test_a_4x4x4_pattern_with_mixed_centres_is_reached(robotd):
+    pattern = "Lw D Fw' R Uw"
+    (row,) = robotd("solve", "--puzzle", 4, "--scramble", "Rw U F2", "--to", pattern, "--time", 0.05, "--json").rows
+    assert shows_pattern(package.apply(row["moves"], row["state"]), read_pattern(pattern, 4).state)
