@@ -12,7 +12,7 @@ from robot.cycle.journal import Journal
 from robot.cycle.motion import Confirm, Motion
 from robot.cycle.routines import Routine, read_order
 from robot.cycle.sight import Sight
-from robot.drive import Drive, DriveError, StoppedError
+from robot.drive import AlignmentNeededError, Drive, DriveError, StoppedError
 from robot.mechanisms import Pose
 from robot.planner import Planner
 from solver.errors import InputError, JobError, RobotdError
@@ -23,6 +23,7 @@ from vision.cameras import Camera, open_cameras
 from vision.fixed import Scanner, load_calibration
 
 STOP_REPEAT_SECONDS = 0.005
+HOW_TO_CONFIRM = "To confirm, give --aligned; in the daemon, start a home job."
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class Robot:
         self._owns_cameras = cameras is None
         self._asked_port = port or machine.port
         self._aligned = self.options.aligned
+        self._free_to_square = True
+        """Whether the motors were left to a person's hands. Only then does a home job say that they stand square."""
         self._busy = threading.Lock()
         self._cancel: threading.Event | None = None
         self._stopping: threading.Event | None = None
@@ -130,6 +133,8 @@ class Robot:
         except RobotdError as error:
             stopped = isinstance(error, StoppedError) or journal.cancel.is_set()
             journal.outcome.status, journal.outcome.error = "stopped" if stopped else "failed", str(error)
+            if isinstance(error, AlignmentNeededError):
+                self._free_to_square, journal.outcome.error = True, f"{error} {HOW_TO_CONFIRM}"
         except BaseException:
             self.drive.stop()  # Ctrl-C, or a bug: the board must not work on through its queue
             raise
@@ -154,6 +159,8 @@ class Robot:
         """Moves one joint, unchecked. The next job homes first."""
         self.connect()
         self._motion.state = None
+        if steps is not None:
+            self._aligned = self._free_to_square = False
         self.drive.jog(joint, pulse_us=pulse_us, steps=steps)
 
     def reconfigure(self, machine: Machine) -> None:
@@ -194,7 +201,8 @@ class Robot:
         self.prepare()
         assert self._sight is not None
         journal.warn(*self._standing_warnings)
-        aligned, self._aligned = self._aligned, False
+        aligned = self._aligned or (job.kind == "home" and self._free_to_square)
+        self._aligned = self._free_to_square = False
         threads = options.threads or available_cores()
         return Routine(
             job,

@@ -82,7 +82,7 @@ class Routine:
         if job.kind in ("solve", "pattern"):
             self._reach(order)
             return
-        motion.get_ready(journal, aligned=self.aligned or job.kind == "home")
+        motion.get_ready(journal, aligned=self.aligned)
         if job.kind == "scan":
             journal.outcome.state = self.sight.read(journal, "scan")
             journal.outcome.solved = is_solved(journal.outcome.state)

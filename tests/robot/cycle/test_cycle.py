@@ -158,10 +158,26 @@ def test_step_by_step_moves_only_what_is_confirmed():
     assert bench.mechanism.step_count == 2  # the first answer was for homing
 
 
-def test_steppers_without_switches_wait_for_a_persons_word():
+def without_switches():
     lines = preset_text("six-motor").splitlines()
-    machine = parse_machine("\n".join(line for line in lines if not line.strip().startswith("switch:")))
-    with robot_on_bench(machine) as (robot, bench):
+    return parse_machine("\n".join(line for line in lines if not line.strip().startswith("switch:")))
+
+
+def test_home_after_a_stop_in_mid_turn_is_not_taken_for_a_persons_word():
+    with robot_on_bench(without_switches(), options=RunOptions(aligned=True), speed=1) as (robot, bench):
+        bench.mechanism.watchers.append(lambda _: bench.mechanism.at_rest or robot.stop())
+        assert robot.run(Job("moves", moves="R2 U")).status == "stopped"
+        assert "--aligned" in robot.run(Job("home")).error
+
+
+def test_a_jog_ends_the_word_that_the_steppers_stand_square():
+    with robot_on_bench(without_switches(), options=RunOptions(aligned=True)) as (robot, _):
+        robot.jog("R", steps=150)
+        assert "by hand" in robot.run(Job("moves", moves="U")).error
+
+
+def test_steppers_without_switches_wait_for_a_persons_word():
+    with robot_on_bench(without_switches()) as (robot, bench):
         assert "by hand" in robot.run(Job()).error
         assert bench.mechanism.step_count == 0
         robot.run(Job("home"))
