@@ -82,12 +82,14 @@ class Tuner:
             self._change({("servo", "pulse_us", self.position): servo.pulse_us[self.position] + self.offset})
         else:
             self._change({("stepper", "steps_per_turn"): 4 * abs(self.offset)})
+            self._count_from(int(self.position) + (90 if self.offset > 0 else -90))
         self.offset = 0
 
     def reverse(self) -> None:
         if (servo := self.joint.servo) is None:
             self._change({("stepper", "reversed"): not self._stepper.reversed})
             self.offset = -self.offset
+            self._count_from(2 * int(self.joint.home) - int(self.position))
             return
         order = self._servo_order(servo)
         mirrored = dict(zip(order, reversed(order), strict=True))
@@ -126,6 +128,11 @@ class Tuner:
     def _stepper(self) -> StepperSettings:
         assert self.joint.stepper is not None
         return self.joint.stepper
+
+    def _count_from(self, degrees: int) -> None:
+        """A stepper with end stops is now at this angle. One beyond its travel can only be at the end of it."""
+        if self.joint.positions is not None:
+            self.position = min(self.joint.positions, key=lambda position: abs(int(position) - degrees))
 
     def _change(self, changes: dict[Key, object]) -> None:
         placed: dict[Key, object] = {("joints", self.name, *key): value for key, value in changes.items()}

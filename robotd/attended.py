@@ -18,18 +18,29 @@ from solver.files import write_atomically
 from solver.resources import data_dir
 
 KEPT_FAILED_SCANS = 20
+ENDINGS = (signal.SIGINT, signal.SIGTERM)
 
 
 def ask(question: str) -> bool:
-    """Enter is yes. Any text, Ctrl-C or the end of input, is no."""
-    print(f"{question} [Enter: go on, q: stop] ", end="", file=sys.stderr, flush=True)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    """Enter is yes. Any text, Ctrl-C, SIGTERM or the end of input, is no."""
+    _drop_typed_ahead()
+    before = {ending: signal.signal(ending, signal.default_int_handler) for ending in ENDINGS}
     try:
+        print(f"{question} [Enter: go on, q: stop] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline() in ("\n", "\r\n")
     except KeyboardInterrupt:
         return False
     finally:
-        signal.signal(signal.SIGINT, before)
+        for ending, handler in before.items():
+            signal.signal(ending, handler)
+
+
+def _drop_typed_ahead() -> None:
+    """An Enter from before the question must not close the machine on the hand that loads it."""
+    if sys.platform != "win32" and sys.stdin.isatty():
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 def confirm_step(step: Step) -> bool:
@@ -65,7 +76,7 @@ def _stopped_by_signals(robot: Robot, cancel: threading.Event) -> Iterator[None]
         # On a thread of its own, because the interrupted code may hold the link's lock.
         threading.Thread(target=robot.stop, name="stop", daemon=True).start()
 
-    before = {ending: signal.signal(ending, stop) for ending in (signal.SIGINT, signal.SIGTERM)}
+    before = {ending: signal.signal(ending, stop) for ending in ENDINGS}
     try:
         yield
     finally:

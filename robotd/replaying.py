@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import BaseModel, Field, StrictInt, StrictStr, ValidationError
 
@@ -18,15 +19,16 @@ from solver.errors import InputError, JobError
 from solver.files import read_text
 
 MOST_STEPS = 100_000
+Angle = Annotated[StrictInt, Field(ge=-(10**9), le=10**9)]
 
 
 class SavedSteps(BaseModel):
     """A line of `plan`, `simulate` or `run` with --json. Other keys are ignored."""
 
-    steps: list[dict[str, StrictInt | StrictStr]] = Field(max_length=MOST_STEPS)
+    steps: list[dict[str, Angle | StrictStr]] = Field(max_length=MOST_STEPS)
     state: str | None = None
     machine: str | None = None
-    start_pose: dict[str, StrictInt | StrictStr] | None = None
+    start_pose: dict[str, Angle | StrictStr] | None = None
     moves: str | None = None
 
 
@@ -108,7 +110,9 @@ def _saved_plans(text: str, path: Path) -> Iterator[SavedSteps]:
             yield SavedSteps.model_validate({"steps": value} if isinstance(value, list) else value)
         except ValidationError as error:
             first = error.errors()[0]
-            raise InputError(f"{path}: {'.'.join(map(str, first['loc'][:3]))}: {first['msg']}. {mend}") from None
+            place = ".".join(map(str, first["loc"][:3]))
+            cause = f"{place}: {first['msg']}" if place else "it holds no steps"
+            raise InputError(f"{path}: {cause}. {mend}") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is neither JSON steps nor a serial log ({error}). {mend}") from None
         while offset < len(rest) and rest[offset].isspace():

@@ -71,9 +71,10 @@ def command(
     if replay is not None or job is not None:
         from robotd import replaying
 
-        if fault or video or record or (replay and job):
+        if fault or video or record or to is not None or (replay and job):
             raise InputError(
-                "A replay moves the cube alone. Give one of --replay and --job, without --fault, --video or --record."
+                "A replay only repeats saved steps. "
+                "Give one of --replay and --job, without --to, --fault, --video or --record."
             )
         if replay is not None:
             replaying.replay_file(replay, name, puzzle, (state or None, scramble, file), as_json)

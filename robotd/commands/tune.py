@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from robotd import options
-from solver.errors import InputError
+from solver.errors import InputError, RobotdError
 
 if TYPE_CHECKING:
     from robot.tuning import Tuner
@@ -90,7 +90,7 @@ def _follow_keys(tuner: Tuner, path: Path) -> None:
             elif action := actions.get(ARROWS.get(key, key)):
                 try:
                     action()
-                except InputError as error:
+                except RobotdError as error:  # also the stop button or a lost board: `s` must still save
                     print(f"\n{error}", file=sys.stderr)
                 else:
                     if key == "s":

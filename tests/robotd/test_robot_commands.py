@@ -3,16 +3,19 @@
 import json
 import os
 import pty
+import re
 import select
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import cv2
 import pytest
 
-from robot.config import load_machine, update_config
+from robot.config import load_machine, preset_text, update_config
+from robot.drive import Drive
+from robot.tuning import Tuner
 from sim.bench import Bench
 from solver.cube import is_solved, solved_state
 from solver.cube.listing import from_scramble
@@ -168,3 +171,50 @@ def test_tune_measures_and_reverses_a_stepper(robotd_command):
             assert tune.wait(60) == 0
         stepper = load_machine(config).joints["R"].stepper
         assert (stepper.steps_per_turn, stepper.reversed, bench.mechanism.pose["R"]) == (800, True, -90)
+
+
+def test_an_early_enter_answers_no_question_and_sigterm_ends_one(robotd_command):
+    with served("four-gripper") as (bench, config):
+        with on_terminal([*robotd_command, "run", "--once", "--load", "--config", config]) as (run, answer):
+            answer("", "\n")
+            answer("q: stop]", "")
+            with pytest.raises(subprocess.TimeoutExpired):
+                run.wait(0.5)
+            run.terminate()
+            assert run.wait(60) == 1
+        assert bench.mechanism.pose == bench.mechanism.rules.load
+
+
+def test_tune_can_still_save_after_the_board_is_lost(robotd_command):
+    with served("four-gripper") as (bench, config):
+        with on_terminal([*robotd_command, "tune", "R.wrist", "--config", config]) as (tune, answer):
+            answer("0.4 s", "T")
+            answer("unsaved", "")
+            bench.board.unplug()
+            for prompt, key in [("", "+"), ("unsaved", "s"), ("Saved", "q")]:
+                answer(prompt, key)
+            assert tune.wait(60) == 0
+        assert load_machine(config).joints["R.wrist"].quarter_seconds == 0.42
+
+
+def test_tune_knows_that_a_measured_quarter_took_a_stepper_to_its_end_stop(tmp_path):
+    text = preset_text("flipper")
+    servo = re.search(r"    servo:\n(      .*\n)+", text)[0]
+    config = tmp_path / "robot.yaml"
+    config.write_text(text.replace(servo, "    stepper: {step_pin: 12, dir_pin: 13}\n"))
+    machine = load_machine(config)
+    with Bench(machine, STATE) as bench, closing(Drive(machine, bench.port)) as drive:
+        drive.connect()
+        tuner = Tuner(drive, "base", config, tmp_path / "draft.yaml")
+        tuner.nudge = 400
+        tuner.jog(1)
+        tuner.keep_place()
+        tuner.reverse()
+        assert tuner.position == -90
+        tuner.stroke(1)
+    assert (bench.mechanism.failure, bench.mechanism.pose["base"]) == (None, 0)
+
+
+def test_a_replay_refuses_an_absurd_angle(robotd, tmp_path):
+    (tmp_path / "steps.json").write_text(json.dumps([{"R": 9 * 10**400}]))
+    assert robotd("simulate", "--replay", tmp_path / "steps.json", "--machine", "six-motor").returncode == 2
