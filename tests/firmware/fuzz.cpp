@@ -77,9 +77,12 @@ std::string mutated(std::string text, unsigned changes, bool printable) {
 
 void run(const std::string& bytes, unsigned milliseconds) {
   input.insert(input.end(), bytes.begin(), bytes.end());
-  while (!input.empty() || milliseconds) {
-    milliseconds_due = milliseconds && milliseconds--;
+  for (unsigned unheard_ms = 0; !input.empty() || milliseconds;) {
+    const size_t waiting = input.size();
+    milliseconds_due = unheard_ms || (milliseconds && milliseconds--);
     controller::poll();
+    unheard_ms = waiting && input.size() == waiting ? unheard_ms + 1 : 0;
+    REQUIRE(unheard_ms <= 3);  // a stop could be among those bytes
   }
 }
 
