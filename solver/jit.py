@@ -14,6 +14,9 @@ from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Without `_nrt`, every array handed to a function has its references counted, atomically, by all threads.
+_UNCOUNTED = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
 
 def kernel(function: Function) -> Function:
     """Compiles on first use, caches on disk, and runs without the GIL."""
@@ -23,6 +26,21 @@ def kernel(function: Function) -> Function:
 def inline_kernel(function: Function) -> Function:
     """A small helper that is merged into the kernels that call it."""
     return cast(Function, numba.njit(nogil=True, error_model="numpy", inline="always")(function))
+
+
+def entry_kernel(function: Function) -> Function:
+    """A kernel that Python calls. It cannot allocate."""
+    return cast(Function, numba.njit(cache=True, **_UNCOUNTED)(function))
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that only other kernels call, and that is cached with them. Calling it from Python would crash."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_UNCOUNTED)(function))
+
+
+def merged_kernel(function: Function) -> Function:
+    """An inner kernel that is merged into its callers."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_UNCOUNTED)(function))
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.jit import prefetch
+from solver.jit import entry_kernel, merged_kernel, prefetch
 from solver.tsai.model import MOVE_COUNT, NO_MOVE, Array, move_from_frame, move_in_frame
 from solver.tsai.twins import move_twins, unpaired_edges
 from solver.tsai.workers import Workers
-from solver.twophase.native import entry_kernel, merged_kernel
 
 LONGEST_REDUCTION = 32
 NODE = np.dtype(

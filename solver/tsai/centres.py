@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.cube.validation import is_odd
+from solver.jit import merged_kernel
 from solver.tsai.beam import score_rows, scores_of
 from solver.tsai.model import (
     CENTRE_DESTINATIONS,
@@ -26,7 +27,6 @@ from solver.tsai.model import (
     successors,
 )
 from solver.tsai.symmetry import centre_symmetries
-from solver.twophase.native import merged_kernel
 
 CENTRE_GOAL = 0
 SOLVED_SIGNS = 0x0F0F0F

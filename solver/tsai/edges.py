@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.jit import kernel, prefetch
+from solver.jit import kernel, merged_kernel, prefetch
 from solver.tsai.beam import LOOK_AHEAD
 from solver.tsai.model import HIGH_WINGS, PAIRING_MOVES, WING_DESTINATIONS, Array, byte_images
-from solver.twophase.native import merged_kernel
 
 PAIRED = 0xBA9876543210
 EDGE_COUNT = 239_500_800

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.jit import prefetch
+from solver.jit import entry_kernel, inner_kernel, merged_kernel, prefetch
 from solver.tsai.beam import Prices, append_move, last_move
 from solver.tsai.centres import CentreTables, centre_coordinate
 from solver.tsai.model import (
@@ -20,7 +20,6 @@ from solver.tsai.model import (
 )
 from solver.tsai.tails import LENGTH_SHIFT, TAIL_MOVES, TURN_SHIFT, Tails
 from solver.tsai.twins import move_twins
-from solver.twophase.native import entry_kernel, inner_kernel, merged_kernel
 
 DE_BRUIJN = 0x03F79D71B4CB0A89
 BIT_NUMBERS = np.argsort([(DE_BRUIJN << bit) >> 58 & 63 for bit in range(64)])

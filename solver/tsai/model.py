@@ -17,7 +17,7 @@ from solver.cube import FACES, OPPOSITE, Move, centre_facelets, permutation, sti
 from solver.cube import wing_facelets as all_wing_facelets
 from solver.cube.geometry import facelet_at
 from solver.cube.validation import is_odd
-from solver.twophase.native import merged_kernel
+from solver.jit import merged_kernel
 
 Array = NDArray[Any]
 

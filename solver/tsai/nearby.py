@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.jit import kernel, prefetch
+from solver.jit import entry_kernel, kernel, merged_kernel, prefetch
 from solver.tsai.beam import LOOK_AHEAD
 from solver.tsai.centres import CENTRE_GOAL, CentreTables, symmetric_centres
 from solver.tsai.edges import PAIRED, edge_images, moved_edges
 from solver.tsai.model import PAIRING_MOVES, WING_DESTINATIONS, Array
 from solver.tsai.symmetry import wing_symmetries
-from solver.twophase.native import entry_kernel, merged_kernel
 
 RADIUS = 9
 STATES_PER_WORD = 5

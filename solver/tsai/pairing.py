@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.jit import prefetch
+from solver.jit import entry_kernel, prefetch
 from solver.tsai.beam import (
     LONGEST_REDUCTION,
     LOOK_AHEAD,
@@ -31,7 +31,6 @@ from solver.tsai.model import NO_MOVE, Array
 from solver.tsai.nearby import CENTRE_SHIFT, RADIUS, keep_nearby
 from solver.tsai.tables import ReductionTables
 from solver.tsai.workers import Workers
-from solver.twophase.native import entry_kernel
 
 EDGE_SCORES = (2 * SCORE_PER_NAT * np.array([*range(FAR), FAR + 0.5])).astype(np.int64)
 """By edge distance. On random paths to the goal, each move less is about e**2 times commoner than among all states."""

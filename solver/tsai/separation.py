@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.jit import entry_kernel
 from solver.tsai.beam import (
     NO_KEY_IMAGES,
     Guide,
@@ -33,7 +34,6 @@ from solver.tsai.ring import CHANGES_WING_PARITY, RING_COUNT, RING_GOAL, ring_in
 from solver.tsai.tails import TAIL_MOVES
 from solver.tsai.twins import SEPARATION_HANDICAP
 from solver.tsai.workers import Workers
-from solver.twophase.native import entry_kernel
 
 DISCOUNT = 0.5
 """What a tail that starts one move later is worth."""

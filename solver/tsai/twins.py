@@ -6,8 +6,8 @@ reduction: outer turns keep them paired, a paired edge is always separated, and 
 
 import numpy as np
 
+from solver.jit import merged_kernel
 from solver.tsai.model import WING_DESTINATIONS, Array
-from solver.twophase.native import merged_kernel
 
 
 def _twin_moves() -> Array:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.jit import merged_kernel
 from solver.twophase import cubies
 from solver.twophase.cubies import CORNERS, EDGES, NO_MOVE, Array, Cubes
-from solver.twophase.native import Cube, cube_words, merged_kernel
+from solver.twophase.native import Cube, cube_words
 
 TWISTS, FLIPS, SLICES = 2187, 2048, 495
 TWIST_CLASSES = 168

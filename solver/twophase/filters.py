@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.jit import prefetch
+from solver.jit import entry_kernel, merged_kernel, prefetch
 from solver.tables import Report
 from solver.twophase import cubies
 from solver.twophase.cubies import PHASE_2_MOVES, Array, Cubes
-from solver.twophase.native import Cube, cube_words, entry_kernel, load_cube, merged_kernel, permute
+from solver.twophase.native import Cube, cube_words, load_cube, permute
 
 DEEPEST = 18
 """No cube in the subgroup needs more phase-2 moves."""

@@ -6,10 +6,10 @@ branching on it, because whether a position has a tail cannot be predicted.
 
 import numpy as np
 
-from solver.jit import prefetch
+from solver.jit import inner_kernel, merged_kernel, prefetch
 from solver.twophase.filters import bits_of, fingerprint, word_of
 from solver.twophase.guide import DEAREST, Guide
-from solver.twophase.native import add_shared, inner_kernel, kernel_nanoseconds, load_word, merged_kernel, read_shared
+from solver.twophase.native import add_shared, kernel_nanoseconds, load_word, read_shared
 from solver.twophase.phase2 import after_tail, finish, variant_of
 from solver.twophase.pricing import allowance, finish_length, price_tails
 from solver.twophase.tables import SearchTables

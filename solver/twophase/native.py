@@ -5,14 +5,11 @@ All of it is plain LLVM, which picks the instructions: a shuffle is `pshufb` on 
 
 import time
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-import numba
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
-
-from solver.jit import Function
 
 Cube = Any
 """Inside a kernel: the 32 bytes of `solver.twophase.cubies`, held in vector registers."""
@@ -21,24 +18,6 @@ BYTE, INDEX, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 HALF = ir.VectorType(BYTE, 16)
 HALVES = ir.ArrayType(HALF, 2)
 CLOCK = getattr(time, "CLOCK_MONOTONIC", None)
-
-# Without `_nrt`, every array handed to a function has its references counted, atomically, by all threads.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-
-
-def entry_kernel(function: Function) -> Function:
-    """A kernel that Python calls. It cannot allocate."""
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-
-
-def inner_kernel(function: Function) -> Function:
-    """A kernel that only other kernels call, and that is cached with them. Calling it from Python would crash."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
-
-
-def merged_kernel(function: Function) -> Function:
-    """An inner kernel that is merged into its callers."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 class _CubeType(types.Type):  # type: ignore[misc]

@@ -7,21 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from solver.jit import prefetch
+from solver.jit import entry_kernel, merged_kernel, prefetch
 from solver.twophase.coordinates import read_coordinates, reduced_index
 from solver.twophase.cubies import NO_MOVE
 from solver.twophase.guide import Guide
 from solver.twophase.meeting import is_over, look_up
-from solver.twophase.native import (
-    Cube,
-    add_shared,
-    compose,
-    entry_kernel,
-    load_cube,
-    merged_kernel,
-    permute,
-    store_cube,
-)
+from solver.twophase.native import Cube, add_shared, compose, load_cube, permute, store_cube
 from solver.twophase.pricing import allowance
 from solver.twophase.tables import SearchTables
 from solver.twophase.workspace import (

@@ -4,21 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from solver.jit import prefetch
+from solver.jit import inner_kernel, merged_kernel, prefetch
 from solver.twophase.cubies import NO_MOVE, PHASE_2_MOVES
 from solver.twophase.filters import bits_of, fingerprint, may_be_within, places, word_of
 from solver.twophase.guide import DEAREST, Guide
-from solver.twophase.native import (
-    Cube,
-    add_shared,
-    inner_kernel,
-    load_cube,
-    lower_shared,
-    merged_kernel,
-    permute,
-    read_shared,
-    store_cube,
-)
+from solver.twophase.native import Cube, add_shared, load_cube, lower_shared, permute, read_shared, store_cube
 from solver.twophase.pricing import allowance, finish_length, price_tails, step
 from solver.twophase.tables import SearchTables
 from solver.twophase.tails import chunks_of

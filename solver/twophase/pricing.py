@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from solver.jit import merged_kernel
 from solver.twophase.guide import CHARGE_BITS, DEAREST, Guide
-from solver.twophase.native import merged_kernel, read_shared
+from solver.twophase.native import read_shared
 from solver.twophase.tables import SearchTables
 from solver.twophase.tails import CHUNK_MASK, CLOSER_SHIFT, HEAD_SHIFT, MIDDLE_SHIFT
 from solver.twophase.workspace import BEST, Job, Workspace

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.jit import prefetch
+from solver.jit import entry_kernel, prefetch
 from solver.tables import Report
 from solver.twophase import cubies
 from solver.twophase.coordinates import INDEXES, SHAPE, Coordinates, reduced_index
 from solver.twophase.cubies import MOVES, NO_MOVE, PHASE_2_MOVES, Array, may_follow
-from solver.twophase.native import entry_kernel
 from solver.twophase.tails import CHUNK_MASK, CLOSER_SHIFT, ENTRY_BYTES, HEAD_SHIFT, MIDDLE_SHIFT, SHORT_HEAD, Tails
 
 _END = np.dtype(

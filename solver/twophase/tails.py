@@ -8,8 +8,8 @@ directory holds the number of its first entry and, from bit 32, which of its pos
 
 from typing import NamedTuple
 
+from solver.jit import merged_kernel
 from solver.twophase.cubies import NO_MOVE, Array
-from solver.twophase.native import merged_kernel
 
 ENTRY_BYTES = 5
 ENTRY_MASK = (1 << 8 * ENTRY_BYTES) - 1
