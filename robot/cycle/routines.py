@@ -122,7 +122,10 @@ class Routine:
                 if shows_pattern(seen, order.target):
                     journal.outcome.solved = is_solved(seen)
                     return
-                raise NotReachedError("The cube did not follow the turns. Check that the machine holds it firmly.")
+                raise NotReachedError(
+                    "The cube did not follow the turns. Check that the machine holds it firmly, "
+                    "and with `robotd tune` that each joint turns the right way."
+                )
             except (StoppedError, HomingError, AlignmentNeededError):
                 raise
             except (DriveError, CameraError, NotReachedError) as fault:
