@@ -93,7 +93,7 @@ def report(
     else:
         show_net(state, result.final)
         if result.problem is None:
-            ending = "solved" if solved else "unsolved"
+            ending = "solved" if solved else "where its moves lead" if moves else "unsolved"
             print(f"All {len(steps)} steps are legal ({result.seconds:.3f} s). The cube ends {ending}.")
     return result.problem
 
