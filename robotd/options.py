@@ -79,8 +79,9 @@ Record = Annotated[Path | None, typer.Option("--record", help="Save the serial t
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 
-def is_square1(puzzle: str | None) -> bool:
-    return puzzle is not None and puzzle.lower().replace("-", "") in (SQUARE1, "sq1")
+def is_square1(puzzle: str | None, *piece_numbers: str | None) -> bool:
+    """Without --puzzle, --top or --bottom says so."""
+    return any(piece_numbers) if puzzle is None else puzzle.lower().replace("-", "") in (SQUARE1, "sq1")
 
 
 def require_terminal(feature: str) -> None:

@@ -37,45 +37,33 @@ class Answer(NamedTuple):
     """What --json prints."""
 
 
-def solve(
-    *,
-    scramble: str | None,
-    file: Path | None,
-    state: str | None,
-    top: str | None,
-    bottom: str | None,
-    method: str | None,
-    seconds: float | None,
-    threads: int,
-    picture: Path | None,
-    as_json: bool,
-) -> None:
-    """The search takes milliseconds, so it uses one thread whatever `threads` allows."""
-    for answer in _answers(scramble, file, state, top, bottom, method, seconds, picture):
+class Request(NamedTuple):
+    """The options of `solve` and `simulate`. A search takes milliseconds, so it uses one thread."""
+
+    state: list[str] | None
+    scramble: str | None
+    file: Path | None
+    top: str | None
+    bottom: str | None
+    method: str | None
+    seconds: float | None
+    picture: Path | None
+
+
+def solve(request: Request, as_json: bool) -> None:
+    for answer in _answers(request):
         if as_json:
             emit(answer.row)
         else:
             _show(answer.row)
 
 
-def simulate(
-    *,
-    scramble: str | None,
-    file: Path | None,
-    state: str | None,
-    top: str | None,
-    bottom: str | None,
-    method: str | None,
-    seconds: float | None,
-    threads: int,
-    picture: Path | None,
-    as_json: bool,
-) -> None:
+def simulate(request: Request, seed: int | None, as_json: bool) -> None:
     """Replays each answer on a virtual puzzle. Given no position, it draws a random one."""
-    if (scramble, file, state, top, bottom) == (None,) * 5:
-        state = str(random_position(random.Random()))
+    if not request.state and (request.scramble, request.file, request.top, request.bottom) == (None,) * 4:
+        request = request._replace(state=[str(random_position(random.Random(seed)))])
     failures = 0
-    for position, moves, row in _answers(scramble, file, state, top, bottom, method, seconds, picture):
+    for position, moves, row in _answers(request):
         puzzle = VirtualSquare1(position)
         lines = [f"{'start':>10}  {puzzle.position()}"]
         for move in moves:
@@ -111,16 +99,9 @@ def scramble(*, count: int, seed: int | None, picture: Path | None, as_json: boo
             print(moves, flush=True)
 
 
-def _answers(
-    scramble: str | None,
-    file: Path | None,
-    state: str | None,
-    top: str | None,
-    bottom: str | None,
-    method: str | None,
-    seconds: float | None,
-    picture: Path | None,
-) -> Iterator[Answer]:
+def _answers(request: Request) -> Iterator[Answer]:
+    words, scramble, file, top, bottom, method, seconds, picture = request
+    state = " ".join(words) if words else None
     numbers = None if top is None and bottom is None else parse_numbers(top, bottom)
     if sum(each is not None for each in (scramble, file, state, numbers)) != 1:
         raise InputError(

@@ -31,7 +31,9 @@ def command(
     ] = False,
     pictures: Annotated[
         Path | None,
-        typer.Option("--pictures", metavar="FOLDER", show_default="robotd's data folder", help="Where to save them."),
+        typer.Option(
+            "--save-pictures", metavar="FOLDER", show_default="robotd's data folder", help="Where to save them."
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -65,7 +67,7 @@ def _save(scan: Scan, path: Path, folder: Path | None) -> Path | None:
     try:
         return save_picture(scan, path, folder)
     except RobotdError as error:
-        warn(f"{error} --pictures names another folder.")
+        warn(f"{error} --save-pictures names another folder.")
         return None
 
 

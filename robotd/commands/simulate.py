@@ -13,7 +13,6 @@ from robotd import options
 from robotd.output import emit, notice, show_net, show_outcome
 from solver.cube import random_state
 from solver.errors import InputError, JobError
-from solver.search import available_cores
 
 if TYPE_CHECKING:
     from robot.config import Machine
@@ -51,21 +50,13 @@ def command(
     if machine is not None and config is not None:
         raise InputError("Give the machine in one way: --machine or --config.")
     name = config or machine
-    if options.is_square1(puzzle) and name is None:
+    if options.is_square1(puzzle, top, bottom):
+        if any((name, fault, to, video, record, replay, job, firmware != "virtual")):
+            raise InputError("No machine turns a Square-1 yet, so its simulation takes none of a robot's options.")
         from robotd import square1_commands
 
-        square1_commands.simulate(
-            scramble=scramble,
-            file=file,
-            state=" ".join(state) if state else None,
-            top=top,
-            bottom=bottom,
-            method=method,
-            seconds=seconds,
-            threads=threads or available_cores(),
-            picture=picture,
-            as_json=as_json,
-        )
+        request = square1_commands.Request(state, scramble, file, top, bottom, method, seconds, picture)
+        square1_commands.simulate(request, seed, as_json)
         return
     options.refuse_square1_options(top, bottom, picture)
     if replay is not None or job is not None:

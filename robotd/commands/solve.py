@@ -31,23 +31,13 @@ def command(
 ) -> None:
     """Find moves that solve a cube or a Square-1."""
     threads = threads or available_cores()
-    if options.is_square1(puzzle) or (puzzle is None and (top or bottom)):
+    if options.is_square1(puzzle, top, bottom):
         if (metric, faces, max_length, to) != ("htm", FACES, None, None):
             raise InputError("--metric, --faces, --max-length and --to are for cubes. Leave them out for a Square-1.")
         from robotd import square1_commands
 
-        square1_commands.solve(
-            scramble=scramble,
-            file=file,
-            state=" ".join(state) if state else None,
-            top=top,
-            bottom=bottom,
-            method=method,
-            seconds=seconds,
-            threads=threads,
-            picture=picture,
-            as_json=as_json,
-        )
+        request = square1_commands.Request(state, scramble, file, top, bottom, method, seconds, picture)
+        square1_commands.solve(request, as_json)
         return
     options.refuse_square1_options(top, bottom, picture)
     cubes = options.read_cubes(state, scramble, file, options.puzzle_size(puzzle))

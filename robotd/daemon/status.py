@@ -27,7 +27,7 @@ class Doubt:
     request: dict[str, Any]
     state: str
     colors: dict[str, str]
-    doubtful: tuple[int, ...]
+    doubtful_indexes: tuple[int, ...]
     problem: str | None
 
 

@@ -27,6 +27,7 @@ CREATE TABLE jobs (
     error TEXT,
     solved INTEGER NOT NULL DEFAULT 0,
     seconds REAL,
+    motion_seconds REAL NOT NULL DEFAULT 0,
     move_count INTEGER NOT NULL DEFAULT 0,
     stage_seconds TEXT NOT NULL DEFAULT '{{}}',
     request TEXT NOT NULL,

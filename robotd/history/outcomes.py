@@ -50,6 +50,7 @@ def store_outcome(history: History, job: int, outcome: Outcome, colors: dict[str
         error=outcome.error,
         solved=outcome.solved,
         seconds=round(outcome.seconds, 6),
+        motion_seconds=outcome.motion_seconds,
         stage_seconds={stage: round(seconds, 6) for stage, seconds in outcome.stage_seconds.items()},
         state=outcome.state or (outcome.reading.state if outcome.reading and not outcome.steps else None),
         colors=colors or (outcome.reading.colour_names if outcome.reading else {}),

@@ -15,6 +15,7 @@ class JobResult:
     error: str | None = None
     solved: bool = False
     seconds: float | None = None
+    motion_seconds: float = 0.0
     stage_seconds: dict[str, float] = field(default_factory=dict)
     state: str | None = None
     colors: dict[str, str] = field(default_factory=dict)

@@ -42,3 +42,10 @@ def test_numbered_steps_show_the_position_after_each(robotd):
 def test_refusals(robotd, arguments, cause):
     done = robotd(*arguments, *SQUARE1)
     assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
+
+
+def test_simulate_repeats_with_a_seed_and_refuses_a_robots_options(robotd):
+    first, again = (robotd("simulate", "--puzzle", "square1", "--seed", 4, "--json").rows[0] for _ in range(2))
+    assert (first["solved"], first["start"]) == (True, again["start"])
+    refused = robotd("simulate", "--puzzle", "square1", "--fault", "slip")
+    assert (refused.returncode, "No machine" in refused.stderr) == (2, True)

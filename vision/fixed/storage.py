@@ -35,7 +35,7 @@ class _StoredPosition(BaseModel):
 
 
 class _StoredCalibration(BaseModel):
-    version: Literal[1]
+    format: Literal[1]
     size: Literal[2, 3, 4]
     positions: list[_StoredPosition] = Field(max_length=_MOST_POSITIONS)
 
@@ -56,7 +56,7 @@ def save_calibration(path: Path, calibration: Calibration) -> None:
         )
         for (camera, facelet, *pixel), each in zip(calibration.positions, samples, strict=True)
     ]
-    head = f'{{"version": {FORMAT_VERSION}, "size": {calibration.size}, "positions": [\n'
+    head = f'{{"format": {FORMAT_VERSION}, "size": {calibration.size}, "positions": [\n'
     write_atomically(path, head + ",\n".join(lines) + "\n]}\n")
 
 
@@ -77,7 +77,7 @@ def load_calibration(path: Path) -> Calibration:
 
 
 def _refuse_newer(path: Path, content: object) -> None:
-    version = content.get("version") if isinstance(content, dict) else None
+    version = content.get("format") if isinstance(content, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
             f"{path} has format version {version}, and this robotd reads up to {FORMAT_VERSION}. "

@@ -14,7 +14,7 @@ let draft = null;
 
 async function correct(state) {
   draft = state;
-  net.show(state, scan.colors, { editable: true, marked: scan.doubtful });
+  net.show(state, scan.colors, { editable: true, marked: scan.doubtful_indexes });
   palette.show(state, scan.colors);
   byId("doubt-solve").disabled = true;
   const problem = await post("cube/check", { state: inColourLetters(state, scan.colors) }).then(() => null, (error) => error.message);

@@ -146,7 +146,7 @@ def test_a_doubtful_scan_turns_nothing_until_it_is_corrected(daemon, blur_a_corn
     job = daemon.run("solve")
     status = daemon.read("status")
     assert (job["status"], status["status"], status["doubt"]["job"]) == ("failed", "idle", job["id"])
-    assert status["doubt"]["doubtful"] and job["pictures"] and daemon.bench.state == true
+    assert status["doubt"]["doubtful_indexes"] and job["pictures"] and daemon.bench.state == true
 
     clear()
     assert daemon.run("solve", state=true)["solved"]

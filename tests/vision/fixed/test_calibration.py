@@ -122,11 +122,11 @@ def test_the_file_gives_the_same_calibration(tmp_path):
 
 def test_a_newer_file_is_refused_and_kept(tmp_path):
     path = tmp_path / "colours.json"
-    path.write_text('{"version": 2}')
+    path.write_text('{"format": 2}')
     for action in (load_calibration, lambda path: save_calibration(path, calibration_of("corners"))):
         with pytest.raises(InputError, match=r"version 2.*Upgrade"):
             action(path)
-    assert path.read_text() == '{"version": 2}'
+    assert path.read_text() == '{"format": 2}'
 
 
 @pytest.mark.parametrize(
@@ -135,9 +135,9 @@ def test_a_newer_file_is_refused_and_kept(tmp_path):
         "",
         "[]",
         "[" * 100_000,
-        '{"version": 1, "size": 3, "positions": []}',
+        '{"format": 1, "size": 3, "positions": []}',
         json.dumps(
-            {"version": 1, "size": 2, "positions": [{"camera": "a", "sticker": "U9", "pixel": [1, 1], "samples": []}]}
+            {"format": 1, "size": 2, "positions": [{"camera": "a", "sticker": "U9", "pixel": [1, 1], "samples": []}]}
         ),
     ],
     ids=["empty", "list", "deep", "no samples", "no such sticker"],

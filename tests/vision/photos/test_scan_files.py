@@ -164,7 +164,7 @@ def test_the_command_answers_for_every_path_and_keeps_pictures_of_failures(robot
 
 
 def test_the_command_annotates_on_request(robotd, folder, tmp_path):
-    done = robotd("scan", folder, "--annotate", "--pictures", tmp_path / "out")
+    done = robotd("scan", folder, "--annotate", "--save-pictures", tmp_path / "out")
     assert done.returncode == 0
     (picture,) = (tmp_path / "out").iterdir()
     assert STATE in done.stdout
@@ -173,6 +173,6 @@ def test_the_command_annotates_on_request(robotd, folder, tmp_path):
 
 
 def test_a_picture_that_cannot_be_saved_loses_no_answer(robotd, folder):
-    done = robotd("scan", folder, "--annotate", "--pictures", folder / "U.jpg", "--json")
+    done = robotd("scan", folder, "--annotate", "--save-pictures", folder / "U.jpg", "--json")
     assert (done.returncode, done.rows[0]["state"], done.rows[0]["picture"]) == (1, STATE, None)
-    assert "--pictures" in done.stderr
+    assert "--save-pictures" in done.stderr
