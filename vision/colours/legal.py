@@ -115,7 +115,7 @@ def _place_twisting_pieces(costs: dict[str, Floats], margin_cap: float) -> tuple
     """For corners and edges, the extra cost of each placement over the best cube; and that cube's strain."""
     names: list[str] = [name for name in ("corners", "edges") if name in costs]
     # Most readings are clear, and then a low limit prunes nearly everything.
-    limit = margin_cap + 12.0
+    limit = margin_cap + 4.0
     while True:
         orbits = [TwistingPieces(costs[name], limit) for name in names]
         best = float(np.min(sum(orbit.by_parity for orbit in orbits)))
