@@ -62,11 +62,11 @@ def replay_file(
 
 
 def replay_job(job_id: int, as_json: bool) -> None:
-    from robotd.history import load_replay
+    from robotd.history import load_replays
 
-    job = load_replay(job_id)
-    if problem := report(job.machine, job.state, list(job.steps), job.pose, None, as_json):
-        raise JobError(problem)
+    for job in load_replays(job_id):
+        if problem := report(job.machine, job.state, list(job.steps), job.pose, None, as_json):
+            raise JobError(problem)
 
 
 def report(

@@ -80,6 +80,8 @@ class Joint(_Model):
         for key in ("home", "load"):
             if not self.can_stop_at(position := getattr(self, key)):
                 mend = suggestion(position, self.positions) if self.positions else "give a multiple of 90"
+                if isinstance(position, str) and position.lstrip("-").isdecimal():
+                    mend = "write a number without quotes"
                 raise SettingError((key,), f"the joint cannot stop at {position}; {mend}")
         if (self.servo is None) == (self.stepper is None):
             raise ValueError("give the joint exactly one motor: either 'servo' or 'stepper'")

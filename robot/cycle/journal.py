@@ -8,12 +8,15 @@ from typing import Any
 
 from robot.cycle.jobs import JobKind, OnEvent, Outcome
 from robot.drive import StoppedError
+from robot.mechanisms import Plan
 
 
 class Journal:
     def __init__(self, kind: JobKind, on_event: OnEvent | None, cancel: threading.Event) -> None:
         self.outcome = Outcome(kind)
         self.cancel = cancel
+        self.plans: list[Plan] = []
+        """Every plan that the job has carried out to its end."""
         self._on_event = on_event
         self._started = time.perf_counter()
         self._undrawn: dict[str, Callable[[], Any]] = {}

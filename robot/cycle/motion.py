@@ -73,6 +73,7 @@ class Motion:
         if plan.steps:
             before, self.state = self.state, None
             self.drive.run(plan, speed=self._speed, on_step=report)
+            journal.plans.append(plan)
             self.state = before and apply_moves(before, plan.moves)
 
     def _ask(self, journal: Journal, step: Step) -> None:

@@ -165,8 +165,13 @@ class Routine:
 
     def _calibrate(self) -> None:
         outcome, machine = self.journal.outcome, self.machine
+        outcome.start_pose = self.motion.pose
         with self.journal.stage("calibrate"):
-            outcome.examples = collect_examples(self.journal, machine, self.motion, self.planner, self.sight)
+            try:
+                outcome.examples = collect_examples(self.journal, machine, self.motion, self.planner, self.sight)
+            finally:
+                outcome.steps = tuple(step for plan in self.journal.plans for step in plan.steps)
+                outcome.motion_seconds = sum(plan.seconds for plan in self.journal.plans)
             outcome.calibration = learn(machine.cameras, machine.size, outcome.examples, centres=machine.centres)
         save_calibration(self.calibration_path, outcome.calibration)
         outcome.calibration_path = self.calibration_path

@@ -100,6 +100,9 @@ def replay_of(history: History, job: JobRecord) -> Replay:
     return Replay(machine, job.state or solved_state(machine.size), pose, tuple(job.steps), job.kind)
 
 
-def load_replay(job: int) -> Replay:
+def load_replays(job: int) -> list[Replay]:
+    """A job's motion, or that of each part of a `cycles` job."""
     with History() as history:
-        return replay_of(history, history.job(job))
+        record = history.job(job)
+        parts = [part for part in history.parts_of(job) if part.steps]
+        return [replay_of(history, each) for each in parts or [record]]

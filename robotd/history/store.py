@@ -114,6 +114,10 @@ class History:
         condition = "jobs.id < ? AND kind = coalesce(?, kind) ORDER BY jobs.id DESC LIMIT ?"
         return self._records(condition, [before, kind, limit])
 
+    def parts_of(self, job: int) -> list[JobRecord]:
+        """The scrambles and solves of a `cycles` job, oldest first."""
+        return self._records("parent = ? ORDER BY jobs.id", [job])
+
     def everything(self) -> Iterator[JobRecord]:
         """Oldest first, a batch in memory at a time."""
         after = 0

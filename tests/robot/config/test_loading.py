@@ -164,6 +164,7 @@ def test_limits(text, reason):
         ("claws-4x4x4", on_faces(B=None), "add a claw on B"),
         ("two-gripper", setting("joints", "D.grip", "load", to="out"), "would drop the cube"),
         ("two-gripper", wrists(90, 180), "cannot stop at 0"),
+        ("flipper", setting("joints", "base", "home", to="0"), "without quotes"),
         ("two-gripper", lambda data: data["joints"].pop("R.grip"), "joints.R.grip: missing"),
         ("six-motor", setting("joints", "U", "positions", to=[0, 90]), "cannot unwind"),
         ("claws-4x4x4", setting("joints", "R.slide", "home", to=3), "both at most 4"),

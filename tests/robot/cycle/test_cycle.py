@@ -10,6 +10,7 @@ from robot.cycle import Job, Robot, RunOptions
 from robot.cycle.routines import MOST_RECOVERIES
 from sim.bench import Bench
 from sim.faults import FAULTS
+from sim.replay import replay
 from sim.simulation import simulate
 from solver.cube import is_solved, normalise, random_state, solved_state
 from solver.cube.listing import from_scramble
@@ -192,6 +193,7 @@ def test_calibration_leaves_the_cube_solved_and_serves_the_next_solve(name):
         assert outcome.error is None
         assert is_solved(bench.state)
         assert outcome.calibration_path.exists()
+        assert replay(machine, solved_state(machine.size), outcome.steps, outcome.start_pose).final == bench.state
         robot.run(Job("scramble"))
         solved = robot.run(Job())
     assert (solved.solved, solved.warnings) == (True, [])

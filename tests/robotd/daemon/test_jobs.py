@@ -42,11 +42,12 @@ def test_every_other_kind_of_job(start_daemon):
     assert [daemon.run(kind)["status"] for kind in ("load", "home")] == ["done", "done"]
 
 
-def test_cycles_record_each_scramble_and_solve(daemon):
+def test_cycles_record_each_scramble_and_solve(daemon, robotd):
     cycles = daemon.run("cycles", count=2)
     parts = [(job["kind"], job["status"]) for job in daemon.read("jobs")[::-1] if job["parent"] == cycles["id"]]
     assert parts == [("scramble", "done"), ("solve", "done")] * 2
     assert cycles["status"] == "done" and is_solved(daemon.bench.state)
+    assert [row["solved"] for row in robotd("simulate", "--job", cycles["id"], "--json").rows] == [False, True] * 2
 
 
 def test_queued_jobs_run_one_after_another(daemon):

@@ -13,7 +13,7 @@ import pytest
 from robot.config import load_machine, preset_names
 from robot.cycle import Job, Outcome
 from robot.mechanisms import mechanism_for
-from robotd.history import History, HistoryError, JobResult, NotFoundError, load_replay, record_job
+from robotd.history import History, HistoryError, JobResult, NotFoundError, load_replays, record_job
 from solver.cube import solved_state
 from solver.errors import InputError
 
@@ -112,11 +112,13 @@ def test_a_replay_has_the_machine_as_it_was(preset):
     machine = load_machine(preset)
     pose = mechanism_for(machine).home
     steps = (dict([next(iter(pose.items()))]),)
-    replay = load_replay(record_job(machine, Job("moves", moves="R"), Outcome("moves", start_pose=pose, steps=steps)))
+    (replay,) = load_replays(
+        record_job(machine, Job("moves", moves="R"), Outcome("moves", start_pose=pose, steps=steps))
+    )
     assert (replay.machine.joints, replay.machine.board) == (machine.joints, machine.board)
     assert (replay.state, replay.pose, replay.steps) == (solved_state(machine.size), pose, steps)
     with pytest.raises(InputError, match="nothing to replay"):
-        load_replay(record_job(machine, Job("scan"), Outcome("scan")))
+        load_replays(record_job(machine, Job("scan"), Outcome("scan")))
 
 
 def test_the_command_lists_shows_and_exports(robotd, tmp_path):
