@@ -11,7 +11,6 @@ from solver.formula.puzzle import Effect, Group, Puzzle
 from solver.formula.sequences import words_of
 
 MAX_TURNS = 2000
-MAX_RESULTS = 1_000_000
 
 
 @dataclass(frozen=True)

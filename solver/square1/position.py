@@ -57,10 +57,6 @@ def slots_of(pieces: Iterable[int]) -> Layer:
     return tuple(piece for piece in pieces for _ in range(2 - piece % 2))
 
 
-def pieces_of(layer: Layer) -> list[int]:
-    return [piece for slot, piece in enumerate(layer) if piece != layer[slot - 1]]
-
-
 def _turned(layer: Layer, amount: int) -> Layer:
     return layer[-amount % 12 :] + layer[: -amount % 12]
 

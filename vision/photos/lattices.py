@@ -19,7 +19,6 @@ _TOLERANCE_CELLS = 0.24
 _USUAL_STRAY_CELLS = 0.06
 _REACHES_CELLS = (1.5, 2.5, 4.5)
 _QUARTER_TURN = np.array([[0.0, -1.0], [1.0, 0.0]])
-_SEED_PLACES = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
 
 
 class Lattice(NamedTuple):
