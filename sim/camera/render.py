@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from sim.camera import layout
 from solver.cube import FACES
+from solver.cube.state import COLOUR_NAMES
 from vision.cameras.images import Image
 from vision.cameras.settings import CameraSettings
 
-USUAL_COLOURS = {"U": "white", "R": "red", "F": "green", "D": "yellow", "L": "orange", "B": "blue"}
 _STICKER_RGB = {
     "white": (222, 224, 220),
     "red": (192, 36, 44),
@@ -43,7 +43,7 @@ class Scene:
 
     state: str
     covered: frozenset[int] = frozenset()
-    colours: Mapping[str, str] = field(default_factory=lambda: USUAL_COLOURS)
+    colours: Mapping[str, str] = field(default_factory=lambda: COLOUR_NAMES)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from functools import cache
 
 from sim.camera import Scene, VirtualCamera
-from sim.camera.render import USUAL_COLOURS
 from solver.cube import apply_moves, parse_moves, permutation, solved_state
+from solver.cube.state import COLOUR_NAMES
 from vision.cameras import frames_after
 from vision.cameras.settings import CameraSettings
 from vision.fixed import Scanner, Shot, learn
@@ -41,7 +41,7 @@ class Rig:
         for camera in self.cameras.values():
             camera.relight(lighting)
 
-    def shots(self, state, colours=USUAL_COLOURS):
+    def shots(self, state, colours=COLOUR_NAMES):
         shots = []
         for rotation, covered in self.poses:
             self.scene = Scene(turned(state, rotation), covered, colours)
@@ -49,19 +49,19 @@ class Rig:
             shots.append(Shot(frames_after(self.cameras, 0.0), origin, covered))
         return shots
 
-    def examples(self, loaded=None, colours=USUAL_COLOURS):
+    def examples(self, loaded=None, colours=COLOUR_NAMES):
         """Known turns of a cube that is claimed to be solved, and is really `loaded`."""
         solved = solved_state(self.size)
         return [(self.shots(turned(loaded or solved, text), colours), turned(solved, text)) for text in KNOWN_TURNS]
 
-    def calibrate(self, loaded=None, colours=USUAL_COLOURS):
+    def calibrate(self, loaded=None, colours=COLOUR_NAMES):
         return learn(self.settings, self.size, self.examples(loaded, colours), self.centres)
 
     def scanner(self, calibration=None):
         return Scanner(self.settings, self.size, self.centres, calibration)
 
 
-def corner_rig(seed=0, covered=CENTRES, centres=USUAL_COLOURS):
+def corner_rig(seed=0, covered=CENTRES, centres=COLOUR_NAMES):
     return Rig(3, {"upper": UPPER_VIEW, "lower": LOWER_VIEW}, [("", covered)], centres, seed)
 
 

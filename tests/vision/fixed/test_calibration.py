@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from sim.camera import Lighting, render
-from sim.camera.render import USUAL_COLOURS
 from solver.cube import apply_moves, edge_facelets, random_state, rotations, solved_state
+from solver.cube.state import COLOUR_NAMES
 from solver.errors import InputError
 from tests.vision.rigs import RIGS, calibration_of, corner_rig, face_rig, turned
 from vision.fixed import CalibrationError, learn, load_calibration, load_examples, save_calibration, save_examples
@@ -17,7 +17,7 @@ SCRAMBLED = random_state(3, random.Random(1))
 
 def test_swatches_margin_and_names():
     calibration = calibration_of("corners")
-    assert calibration.colour_names == USUAL_COLOURS
+    assert calibration.colour_names == COLOUR_NAMES
     assert (calibration.margin > 4, calibration.warnings) == (True, ())
     red, green, blue = calibration.swatches["B"]
     assert blue > green > red
@@ -172,7 +172,7 @@ def test_saved_poses_in_colour_letters_teach_a_face_view(tmp_path):
     for path in tmp_path.glob("*/state.txt"):
         path.write_text(path.read_text().translate(str.maketrans("URFDLB", "wrgyob")))
     calibration = learn(rig.settings, 3, load_examples(tmp_path, rig.settings, 3))
-    assert calibration.colour_names == USUAL_COLOURS
+    assert calibration.colour_names == COLOUR_NAMES
     assert rig.scanner(calibration).read(rig.shots(apply_moves(SOLVED, rotations(3)[7]))).state == SOLVED
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from sim.camera import Lighting, layout
-from sim.camera.render import USUAL_COLOURS
 from solver.cube import apply_moves, corner_facelets, normalise, random_state, rotations, solved_state
+from solver.cube.state import COLOUR_NAMES
 from tests.vision.rigs import CENTRES, RIGS, calibration_of, corner_rig, turned
 from vision.cameras import Frame
 
@@ -41,7 +41,7 @@ def test_solved_patterned_and_scrambled_cubes_are_read_surely(name, calibrated):
         reading = scanner.read(rig.shots(loaded))
         assert (reading.sure, reading.warnings) == (True, ())
         assert normalise(reading.state) == normalise(loaded)
-        assert [reading.colour_names[letter] for letter in reading.state] == [USUAL_COLOURS[each] for each in loaded]
+        assert [reading.colour_names[letter] for letter in reading.state] == [COLOUR_NAMES[each] for each in loaded]
 
 
 @both_ways
