@@ -60,6 +60,7 @@ async function readStream(connection) {
     watchdog = setTimeout(() => connection.abort(), SILENCE_MILLISECONDS);
     const lines = (unread + chunk.value).split("\n");
     unread = lines.pop();
+    for (const line of lines.filter((text) => text.startsWith(": clock_seconds"))) announce("clock", Number(line.split(" ").at(-1)));
     for (const line of lines.filter((text) => text.startsWith("data:"))) {
       const event = JSON.parse(line.slice("data:".length));
       announce(event.type, event);

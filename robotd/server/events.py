@@ -12,9 +12,11 @@ from typing import Any
 
 from fastapi.sse import format_sse_event
 
+from robotd.server.deadline import clock_seconds
+
 MOST_CLIENTS = 100
 LONGEST_BACKLOG = 500
-KEEP_ALIVE_SECONDS = 5.0
+KEEP_ALIVE_SECONDS = 1.0
 
 Event = Mapping[str, Any]
 
@@ -65,7 +67,7 @@ class EventHub:
                     await client.woken.wait()
             client.woken.clear()
             waiting, client.backlog = client.backlog, []
-            yield b"".join(waiting) or format_sse_event(comment="")
+            yield b"".join(waiting) or format_sse_event(comment=f"clock_seconds {clock_seconds()}")
 
     def _soon(self, callback: Callable[[], None]) -> None:
         if self._loop is not None and self._clients:

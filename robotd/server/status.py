@@ -74,6 +74,7 @@ class Status:
     doubt: Doubt | None
     warnings: list[str]
     version: str
+    clock_seconds: float
 
 
 class Tracker:

@@ -20,6 +20,7 @@ from robot.control.robot import Robot
 from robot.control.state_machine import BUSY, Phase, Trigger, UnavailableError
 from robotd.history import History, HistoryError, JobResult
 from robotd.job_runner import JobRunner, recording
+from robotd.server.deadline import clock_seconds, refuse_if_late
 from robotd.server.events import EventHub
 from robotd.server.idle_building import IdleBuilder
 from robotd.server.job_queue import LONGEST_QUEUE, JobQueue, Ticket, TooManyError
@@ -94,12 +95,14 @@ class Supervisor:
             doubt=reporter.doubt,
             warnings=[text for camera in list(self.robot.cameras.values()) for text in camera.warnings],
             version=self._version,
+            clock_seconds=clock_seconds(),
         )
 
-    def submit(self, request: JobRequest, source: str) -> int:
+    def submit(self, request: JobRequest, source: str, deadline: float | None = None) -> int:
         stops = self._states.stops
         request.check(self.robot, self.is_taken)
         with self._submitting:
+            refuse_if_late(deadline)
             self._require_robot()
             if len(self._queue.waiting) >= LONGEST_QUEUE:
                 raise TooManyError(f"{LONGEST_QUEUE} jobs are waiting already. Let some finish, or stop the robot.")

@@ -1,12 +1,13 @@
 // Run: start jobs, and watch the cube follow the robot.
 
-import { get, on, post } from "../api.js";
+import { get, on } from "../api.js";
 import { LiveCamera } from "../camera.js";
 import { USUAL_SCHEME } from "../cube/colours.js";
 import { unknownState, words } from "../cube/model.js";
 import { markProgress } from "../cube/player.js";
 import { SolidCube } from "../cube/solid.js";
 import { Stopwatch, action, byId, capitalised, counted, durationText, element } from "../dom.js";
+import { startJob } from "../store.js";
 import { enteredCube } from "./entry.js";
 import { STAGES, outcomeOf } from "./jobs.js";
 
@@ -21,8 +22,6 @@ const stageItems = Object.fromEntries(MAIN_STAGES.map((stage) => [stage, element
 byId("run-stages").append(...Object.values(stageItems));
 
 let planned = [];
-
-const start = (job) => post("jobs", job);
 
 /** A long job is shown a stretch at a time: laying out thousands of moves would keep the page from hearing Stop. */
 function showMoves(made) {
@@ -112,10 +111,10 @@ on("online", () => [showEquipment, showTimes].forEach(quietly));
 on("config", () => quietly(showEquipment));
 on("job", ({ job }) => job.solved !== false && quietly(showTimes));
 
-for (const button of document.querySelectorAll("[data-job]")) button.onclick = action(() => start({ kind: button.dataset.job }));
-byId("run-solve").onclick = action(() => start({ kind: "solve", ...enteredCube() }));
-byId("run-pattern").onsubmit = action(() => start({ kind: "pattern", target: byId("run-target").value, ...enteredCube() }));
-byId("run-typed").onsubmit = action(() => start({ kind: "moves", moves: byId("run-text").value }));
-byId("run-cycles").onsubmit = action(() => start({ kind: "cycles", count: byId("run-count").valueAsNumber }));
+for (const button of document.querySelectorAll("[data-job]")) button.onclick = action(() => startJob({ kind: button.dataset.job }));
+byId("run-solve").onclick = action(() => startJob({ kind: "solve", ...enteredCube() }));
+byId("run-pattern").onsubmit = action(() => startJob({ kind: "pattern", target: byId("run-target").value, ...enteredCube() }));
+byId("run-typed").onsubmit = action(() => startJob({ kind: "moves", moves: byId("run-text").value }));
+byId("run-cycles").onsubmit = action(() => startJob({ kind: "cycles", count: byId("run-count").valueAsNumber }));
 
 export const run = {};

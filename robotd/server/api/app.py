@@ -1,6 +1,7 @@
 """Puts the routes together, and gives every error one shape: a status, and a sentence in `detail`."""
 
 import mimetypes
+import re
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -40,6 +41,11 @@ class _PageFiles(StaticFiles):
         return reply
 
 
+def _markup(name: str) -> str:
+    """A file of the page, with each `<!-- include FILE -->` replaced by that file."""
+    return re.sub(r"<!-- include (\S+) -->", lambda found: _markup(found[1]), (PAGE / name).read_text("utf-8"))
+
+
 def build_app(supervisor: Supervisor, access: Access) -> ASGIApp:
     app = FastAPI(
         title="robotd",
@@ -57,14 +63,12 @@ def build_app(supervisor: Supervisor, access: Access) -> ASGIApp:
         api.include_router(module.routes(supervisor))
     app.include_router(api)
 
-    page_files = _PageFiles(directory=PAGE)
-
     @app.get("/", include_in_schema=False)
-    async def page(request: Request) -> Response:
-        return await page_files.get_response("index.html", request.scope)
+    def page() -> HTMLResponse:
+        return HTMLResponse(_markup("index.html"))
 
     mimetypes.add_type("text/javascript", ".js")  # a system's own table may say otherwise, and modules then fail
-    app.mount("/page", page_files)
+    app.mount("/page", _PageFiles(directory=PAGE))
     app.url_path_for("stop")  # FastAPI builds routes on first use, which the first stop should not wait for
     return Gate(app, access)
 

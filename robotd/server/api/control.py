@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import StreamingResponse
 
 from robotd.history import JobRecord
+from robotd.server.deadline import Deadline
 from robotd.server.events import MOST_CLIENTS
 from robotd.server.job_queue import TooManyError
 from robotd.server.requests import JobRequest
@@ -42,9 +43,9 @@ def routes(supervisor: Supervisor) -> APIRouter:
         return supervisor.status()
 
     @router.post("/jobs", status_code=202)
-    def start_job(request: JobRequest) -> StartedJob:
+    def start_job(request: JobRequest, deadline: Deadline = None) -> StartedJob:
         """Queues a job. Follow it at /api/jobs/{job} or on the event stream."""
-        record = supervisor.history.job(supervisor.submit(request, "api"))
+        record = supervisor.history.job(supervisor.submit(request, "api", deadline))
         return StartedJob(**vars(record), notes=request.notes(supervisor.robot.machine.size))
 
     @router.post("/stop")

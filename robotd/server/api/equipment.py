@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from pydantic import Field, ValidationError
 
 from core.errors import InputError, quoted
@@ -17,6 +17,7 @@ from robot.mechanisms import mechanism_for
 from robotd.history import NotFoundError
 from robotd.history.outcomes import jpeg_of
 from robotd.server.api.records import Jpeg
+from robotd.server.deadline import refuse_if_late
 from robotd.server.requests import Body
 from robotd.server.status import Status
 from robotd.server.supervisor import Supervisor
@@ -177,14 +178,14 @@ def routes(supervisor: Supervisor) -> APIRouter:
     def list_joints() -> list[JointSummary]:
         return [joint_summary(name) for name in robot.machine.joints]
 
-    @router.post("/joints/{name}/jog")
+    @router.post("/joints/{name}/jog", dependencies=[Depends(refuse_if_late)])
     def jog_joint(name: str, jog: JogRequest) -> JointSummary:
         """Moves one motor slowly, with no check for collisions, and answers when it has arrived."""
         joint = joint_summary(name)
         supervisor.jog(name, pulse_us=jog.pulse_us, steps=jog.steps)
         return joint
 
-    @router.post("/relax")
+    @router.post("/relax", dependencies=[Depends(refuse_if_late)])
     def relax_joints() -> Status:
         """Switches every motor off, so that the joints can be moved by hand. The cube may drop."""
         supervisor.relax()

@@ -1,11 +1,13 @@
-"""A daemon on a loopback port, with a virtual robot behind a pty."""
+"""A daemon on a loopback port, with a virtual robot behind a pty, and a browser to visit it."""
 
 import json
+import shutil
 import time
 from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
 from robot.config import preset_text
 from robot.control.assembly import load_machine
@@ -18,6 +20,7 @@ from robotd.server.supervisor import Supervisor
 from sim.lag import TickingClock
 from sim.virtual_robot import VirtualRobot
 from solver.cube import apply_moves, parse_moves, solved_state
+from tests.robotd.server.browsing import LAPTOP, OFFLINE_FLAGS, PATIENCE_MS, PHONE
 from tests.without_cameras import without_cameras
 
 SCRAMBLE = "R U2 F' D L2 B R' U F2 D'"
@@ -142,3 +145,37 @@ def blur_a_corner():
         return lambda: show(bench.scene)
 
     return blur
+
+
+@pytest.fixture(scope="module")
+def devices():
+    """A tab each, shared by the tests because opening one is slow. Each daemon has its own port, and so its storage."""
+    with sync_playwright() as playwright:
+        flags = ["--no-first-run", *(f"--disable-{feature}" for feature in OFFLINE_FLAGS)]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        yield {"laptop": browser.new_page(**LAPTOP), "phone": browser.new_page(**PHONE)}
+
+
+@pytest.fixture
+def visit(devices, start_daemon):
+    """Opens a view, and fails the test on a script error or a request to anywhere else."""
+    problems = []
+    with ExitStack() as opened:
+
+        def open_view(daemon, view, device="laptop", *, animated=False):
+            page = devices[device]
+            page.set_default_timeout(PATIENCE_MS)
+            page.emulate_media(reduced_motion="no-preference" if animated else "reduce")
+            for event, listener in {
+                "pageerror": lambda error: problems.append(error),
+                "console": lambda line: "Content Security" in line.text and problems.append(line.text),
+                "request": lambda asked: daemon.url in asked.url or problems.append(asked.url),
+            }.items():
+                page.on(event, listener)
+                opened.callback(page.remove_listener, event, listener)
+            opened.callback(page.goto, "about:blank")
+            page.goto(f"{daemon.url}/#{view}")
+            return page
+
+        yield open_view
+    assert problems == []

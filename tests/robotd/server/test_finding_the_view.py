@@ -13,7 +13,6 @@ from robot.control.assembly import load_machine, update_config
 from robot.control.diagnosis import diagnose
 from sim.camera import Scene, VirtualCamera
 from solver.cube import solved_state
-from tests.robotd.server.test_page import devices, visit  # noqa: F401
 
 STEP = (40, -10)
 
@@ -30,7 +29,7 @@ def is_nudged_from(view, before):
 
 
 @pytest.mark.browser
-def test_an_unsure_scan_names_the_nudged_camera_and_the_button_mends_it(daemon, visit):  # noqa: F811
+def test_an_unsure_scan_names_the_nudged_camera_and_the_button_mends_it(daemon, visit):
     before, text = daemon.read("cameras")[0]["view"], daemon.config.read_text()
     nudge(daemon.bench.cameras["upper"])
     (warning,) = daemon.run("scan")["warnings"]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from solver.cube import is_solved
 from solver.cube.listing import from_scramble
-from tests.robotd.server.test_page import devices, shows, visit  # noqa: F401
+from tests.robotd.server.browsing import shows
 
 STATE = from_scramble("R U", 3).state
 COLOURS = STATE.translate(str.maketrans("URFDLB", "YGRWBO"))
@@ -39,7 +39,7 @@ def paste(page, label, text):
 
 
 @pytest.mark.browser
-def test_the_page_keeps_pasted_lines_and_shows_notes(start_daemon, visit):  # noqa: F811
+def test_the_page_keeps_pasted_lines_and_shows_notes(start_daemon, visit):
     daemon = start_daemon(cameras=False)
     page = visit(daemon, "run")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])

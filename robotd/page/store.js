@@ -1,0 +1,84 @@
+// The one copy of what the daemon has said, fed by its event stream, and the one way to set the robot moving.
+
+import { on, post } from "./api.js";
+
+const DEADLINE_SECONDS = 3;
+const DOUBLE_CLICK_MILLISECONDS = 500;
+
+/**
+ * The keys of GET /api/status, kept up to date at every step, and `link`: connecting, online or offline.
+ * Until the daemon has spoken there is only `link`. Views read it, and never write to it.
+ */
+export const store = { link: "connecting" };
+
+const watchers = [];
+let clockOffsetSeconds = 0;
+let lastStart = null;
+
+function update(changes) {
+  Object.assign(store, changes);
+  if (!store.machine) return;
+  for (const watcher of watchers) {
+    try {
+      watcher();
+    } catch (error) {
+      reportError(error); // one view's fault must not leave the others showing the past
+    }
+  }
+}
+
+/** Calls `listener` with `select(store)` once the daemon has spoken, and again whenever that value differs. */
+export function watch(select, listener) {
+  let seen = null;
+  const watcher = () => {
+    const value = select(store);
+    const text = JSON.stringify([value]);
+    if (text === seen) return;
+    seen = text;
+    listener(value);
+  };
+  watchers.push(watcher);
+  if (store.machine) watcher();
+}
+
+/** Whether the robot would begin a job now. */
+export const isReady = ({ link, connected, status } = store) => link === "online" && connected && status !== "busy";
+
+// News that was slow to come makes the daemon's clock seem behind, and so a deadline early, never late.
+const setClock = (seconds) => (clockOffsetSeconds = seconds - performance.now() / 1000);
+
+/** Posts a request that moves a motor. The daemon refuses it if it arrives late. */
+export async function postMotion(path, body) {
+  if (store.link !== "online") throw new Error("The page has no connection to the robot, so nothing was started.");
+  const deadline = performance.now() / 1000 + clockOffsetSeconds + DEADLINE_SECONDS;
+  return post(`${path}?deadline=${deadline.toFixed(3)}`, body);
+}
+
+/** Starts a job and gives its record. The second half of a double click gets the first one's job. */
+export async function startJob(request) {
+  const text = JSON.stringify(request);
+  const recent = lastStart && (lastStart.waiting || performance.now() - lastStart.at < DOUBLE_CLICK_MILLISECONDS);
+  if (recent && lastStart.text === text) return lastStart.job;
+  if (lastStart?.waiting) throw new Error("Another job is just being started.");
+  const start = (lastStart = { text, at: performance.now(), waiting: true, job: postMotion("jobs", request) });
+  start.job.catch(() => (lastStart = null));
+  return start.job.finally(() => (start.waiting = false));
+}
+
+/** A user's unfinished work, as JSON. It outlives a reload, and belongs to this tab alone. */
+export function draft(name) {
+  const key = `robotd-draft-${name}`;
+  return {
+    load: () => JSON.parse(sessionStorage.getItem(key)),
+    save: (value) => sessionStorage.setItem(key, JSON.stringify(value)),
+    clear: () => sessionStorage.removeItem(key),
+  };
+}
+
+on("clock", setClock);
+on("status", ({ type, clock_seconds: seconds, ...status }) => {
+  setClock(seconds);
+  update({ ...status, link: "online" });
+});
+on("step", ({ state, moves_made, share_done }) => update({ state, job: store.job && { ...store.job, moves_made, share_done } }));
+on("offline", () => update({ link: "offline" }));
