@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 MAX_LISTING_BYTES = 20_000_000
 _MOST_NUMBERS = 8
-DEFAULT_MACHINES = {2: "claws-2x2x2", 3: "four-gripper", 4: "claws-4x4x4"}
+DEFAULT_MACHINES = {2: "claws-2x2x2", 3: "four-gripper", 4: "claws-4x4x4", 5: "claws-5x5x5"}
+CUBE_NAMES = ", ".join(map(cube_name, SIZES))
 
 
 def _check_seconds(seconds: float | None) -> float | None:
@@ -50,7 +51,7 @@ Scramble = Annotated[
     str | None, typer.Option("--scramble", metavar="TEXT", help="Moves from a solved cube, or a link.")
 ]
 File = Annotated[Path | None, typer.Option("--file", help="One state or scramble a line; - for standard input.")]
-Puzzle = Annotated[str | None, typer.Option("--puzzle", metavar="NAME", help="2x2x2, 3x3x3, 4x4x4 or square1.")]
+Puzzle = Annotated[str | None, typer.Option("--puzzle", metavar="NAME", help=f"{CUBE_NAMES} or square1.")]
 Seconds = Annotated[
     float | None,
     typer.Option("--time", metavar="SECONDS", callback=_check_seconds, help="Search budget for each cube."),
@@ -101,10 +102,10 @@ def puzzle_size(puzzle: str | None) -> int | None:
     if is_square1(puzzle):
         raise InputError("No machine turns a Square-1 yet. `robotd solve` and `robotd simulate` handle it.")
     name = puzzle.lower().replace("×", "x")
-    for size in DEFAULT_MACHINES:
+    for size in SIZES:
         if name in (f"{size}x{size}x{size}", f"{size}x{size}", f"{size}" * 3, f"{size}"):
             return size
-    raise InputError(f"{quoted(puzzle)} is not a puzzle. Choose from: 2x2x2, 3x3x3, 4x4x4, square1.")
+    raise InputError(f"{quoted(puzzle)} is not a puzzle. Choose from: {CUBE_NAMES}, square1.")
 
 
 def read_cubes(

@@ -94,7 +94,9 @@ class MoveParser:
                 return ROTATION_FACES[letter.lower()], 1, size
             if size == 2:
                 raise self.error(token, "a 2x2x2 has no middle layer")
-            return SLICE_FACES[letter], 2, size - 1
+            is_wide = token.symbol.islower() and self.habits.lower_case == "wide"
+            first = 2 if is_wide or size % 2 == 0 else size // 2 + 1
+            return SLICE_FACES[letter], first, size + 1 - first
         lower_case = self.habits.lower_case if token.symbol.islower() else "outer"
         if lower_case == "inner" and not token.wide and token.depth is None:
             return letter, 2, 2

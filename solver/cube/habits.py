@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from solver.cube.geometry import FACES
+from solver.cube.moves import SLICE_FACES
 from solver.cube.notes import Notes
 from solver.cube.tokens import Token
 
@@ -42,6 +43,13 @@ def habits_of(tokens: Sequence[Token], size: int) -> Habits:
     elif has_w and size >= SMALLEST_BIG_CUBE and any(token.depth is None for token in unmarked):
         lower_case = "inner"
     readings = [_LOWER_CASE_READINGS[lower_case]] if unmarked and (no_capital or lower_case == "inner") else []
+
+    slices = [token for token in turns if token.symbol.upper() in SLICE_FACES]
+    if size % 2 and size >= SMALLEST_BIG_CUBE:
+        if lower_case == "wide" and any(token.symbol.islower() for token in slices):
+            readings.append("m, e and s as all the inner layers; M, E and S turn the middle one alone")
+        elif lower_case != "wide" and slices:
+            readings.append(f"M, E and S, in either case, as the middle layer alone; 2-{size - 1}Lw is all inner ones")
 
     has_one = any(token.amount == 1 and not token.inverted for token in turns)
     has_bare = any(token.amount is None and not token.inverted for token in faces)

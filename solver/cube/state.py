@@ -6,7 +6,7 @@ import re
 from core.errors import InputError
 from solver.cube.geometry import FACES
 
-SIZES = (2, 3, 4)
+SIZES = (2, 3, 4, 5)
 """The cubes that robotd solves, and so looks for in a text."""
 UNKNOWN = "?"
 """A sticker whose colour was not given."""
@@ -19,6 +19,18 @@ COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*", re.DOTALL)
 
 def cube_name(size: int) -> str:
     return f"{size}x{size}x{size}"
+
+
+def listed_cubes(last_joint: str = "and") -> str:
+    """Every size that robotd takes, for a sentence: `2x2x2, 3x3x3 and 4x4x4`."""
+    *most, last = map(cube_name, SIZES)
+    return f"{', '.join(most)} {last_joint} {last}"
+
+
+def require_size(size: int) -> int:
+    if size not in SIZES:
+        raise InputError(f"robotd does not take a {cube_name(size)}. It takes the {listed_cubes()}.")
+    return size
 
 
 def solved_state(size: int) -> str:
