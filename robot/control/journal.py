@@ -13,7 +13,7 @@ class Journal:
     def __init__(self, kind: JobKind, on_event: OnEvent | None, states: StateMachine) -> None:
         self.outcome = Outcome(kind)
         self.plans: list[Plan] = []
-        """Every plan that the job has carried out, as far as it went, unless a fault ended it."""
+        """Every plan that the job has carried out, as far as it went."""
         self._on_event, self._states, self._now = on_event, states, states.clock.now
         self._started = self._now()
         self._undrawn: dict[str, Callable[[], Any]] = {}

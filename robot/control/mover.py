@@ -59,8 +59,11 @@ class Mover:
 
     def _run(self, plan: Plan, first_index: int, on_step: OnStep, enough: Event | None) -> Plan:
         cube, size, ends = self._states.cube, self.drive.machine.size, (0.0, *self.drive.as_played(plan).end_seconds)
+        steps_done = 0
 
         def report(index: int) -> None:
+            nonlocal steps_done
+            steps_done = index + 1
             on_step(index)
             cube.follow(moves := plan.effects[index].moves)
             seconds = round((ends[index + 1] - ends[index]) / self.drive.speed, 9)
@@ -75,6 +78,7 @@ class Mover:
         except BaseException:
             self._interrupted = (before, plan) if before else None
             cube.assume(None)
+            self.journal.plans.append(plan.between(0, steps_done))
             raise
         finally:
             if not all(move.is_rotation(size) for move in plan.moves):
