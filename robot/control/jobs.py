@@ -41,7 +41,7 @@ class Job:
     If nothing is known of the pose, as when robotd has just started, it is the cube as it lies in the home pose.
     """
     target: str | None = None
-    """For `pattern`: a name, moves or a state."""
+    """For `pattern`: a name, moves or a state. A state in the initials of colours is made in those very colours."""
     method: str | None = None
     seconds: float | None = None
     """The search budget; by default one that suits the machine."""

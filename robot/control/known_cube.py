@@ -34,16 +34,10 @@ class KnownCube:
         """A turn chosen by chance proves a picture fresh, whatever the one before it showed."""
         self._last_seen = self.state
 
-    def assume(self, state: str | None) -> None:
+    def assume(self, state: str | None, colours: Mapping[str, str] | None = None) -> None:
         """Takes a person's word for the cube, or forgets it."""
         self.state, self._last_seen = state, None
-
-    def take_colours(self, text: str) -> None:
-        """If the text spells the state in the initials of its colours, those are the colours of its letters."""
-        names = {name[0]: name for name in COLOUR_NAMES.values()}
-        initials = [letter for letter in text.lower() if letter.isalpha()]
-        if self.state and len(initials) == len(self.state) and set(initials) == set(names):
-            self.colours = {letter: names[initial] for letter, initial in zip(self.state, initials, strict=True)}
+        self.colours = dict(colours or self.colours)
 
     def follow(self, moves: Sequence[Move]) -> None:
         self.state = self.state and apply_moves(self.state, moves)

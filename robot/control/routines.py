@@ -8,6 +8,7 @@ from core.errors import InputError, JobError
 from robot.boards.errors import AlignmentNeededError, DriveError, HomingError, StoppedError
 from robot.config import Machine
 from robot.control.calibrating import collect_examples
+from robot.control.goal import Colours, Goal, colours_spelt
 from robot.control.jobs import Job, JobKind
 from robot.control.measuring.routine import Measuring
 from robot.control.scanning import Scanning
@@ -43,7 +44,9 @@ class Order:
 
     moves: tuple[Move, ...] | None
     state: str | None
-    target: str | None
+    colours: Colours | None
+    """Of `state`, if it names them."""
+    goal: Goal
     notices: tuple[str, ...]
 
 
@@ -60,10 +63,15 @@ def read_order(job: Job, size: int) -> Order:
     if parsed and len(parsed.moves) > MOST_MOVES:
         raise InputError(f"The job has {len(parsed.moves):,} moves, and the limit is {MOST_MOVES:,}. Split it.")
     pattern = None if job.target is None else read_pattern(job.target, size)
+    state = None if job.state is None else from_state(job.state, size).state
+    colours = colours_spelt(job.state, size)
+    # Of a cube that is given in face letters, nobody knows where a colour is.
+    goal_colours = colours_spelt(job.target, size) if colours or not state else None
     return Order(
         parsed.moves if parsed else None,
-        None if job.state is None else from_state(job.state, size).state,
-        pattern.state if pattern else None,
+        state,
+        colours,
+        Goal(pattern.state if pattern else None, goal_colours),
         tuple(part.notice for part in (parsed, pattern) if part and part.notice),
     )
 
@@ -94,8 +102,7 @@ class Routine:
         self.journal.warn(*order.notices)
         if job.kind in ("solve", "pattern"):
             if order.state is not None:
-                self.states.cube.assume(order.state)
-                self.states.cube.take_colours(job.state or "")
+                self.states.cube.assume(order.state, order.colours)
             self._reach(order)
             return
         self.mover.get_ready(job=job)
@@ -121,7 +128,7 @@ class Routine:
             self.turning.make(order.moves, self.planner.carry_out(order.moves, drive.pose))
         else:
             size = self.machine.size
-            self.turning.reach(solved_state(size), random_state(size, random.Random()))
+            self.turning.reach(solved_state(size), Goal(random_state(size, random.Random())))
 
     def _reach(self, order: Order) -> None:
         """Turns the cube to the goal, and carries on after each fault."""
@@ -130,8 +137,8 @@ class Routine:
             try:
                 self.mover.get_ready(wait_seconds=REPLUG_WAIT_SECONDS if outcome.recoveries else 0.0)
                 if not self.machine.cameras:
-                    return self._turn_unseen(order.target)
-                if self._turn_and_look(order.target, known):
+                    return self._turn_unseen(order.goal)
+                if self._turn_and_look(order.goal, known):
                     return None
                 known = True  # what has just been seen needs no second scan
             except (StoppedError, HomingError, AlignmentNeededError):
@@ -140,24 +147,25 @@ class Routine:
                 known = False
                 self._recover_from(str(fault))
 
-    def _turn_and_look(self, target: str | None, known: bool) -> bool:
+    def _turn_and_look(self, goal: Goal, known: bool) -> bool:
         """Whether the camera then sees the goal. The cube is scanned first, unless it is `known`."""
-        outcome, start = self.journal.outcome, self.states.cube.state if known else None
-        seen = None
+        outcome, cube = self.journal.outcome, self.states.cube
+        start, seen = cube.state if known else None, None
         if start is None:
             if known:
                 self.journal.warn(f"{CUBE_LOST}, so it was scanned in place of the given state.")
 
             def needs_proof(state: str) -> bool:
                 """An old picture of a scrambled cube only wastes turns, unless those of its solve are to follow."""
-                return shows_pattern(state, target) or bool(outcome.recoveries) or self.scanning.may_show_an_earlier_run
+                may_be_the_goal = shows_pattern(state, goal.pattern)
+                return may_be_the_goal or bool(outcome.recoveries) or self.scanning.may_show_an_earlier_run
 
             start = seen = self.scanning.read("scan", needs_proof, short=not outcome.recoveries)
             outcome.state = outcome.state or seen
-        if seen is None or not shows_pattern(seen, target):
+        if seen is None or not goal.is_shown(seen, cube.colours):
             watch = watch_for(self.scanning) if self._watches else None
-            self.turning.reach(start, target, watch, scanned=seen is not None)
-            predicted = self.states.cube.state
+            self.turning.reach(start, goal, watch, scanned=seen is not None)
+            predicted = cube.state
             seen = self.scanning.read(
                 "verify", needs_proof=lambda state: True, instead=watch.confirm if watch else None
             )
@@ -165,20 +173,21 @@ class Routine:
                 self._watches = False
                 self.journal.warn(FALSE_ALARM)
                 self.turning.carry_on()
-            elif not shows_pattern(seen, target):
+            elif not goal.is_shown(seen, cube.colours):
                 self._recover_from(NOT_FOLLOWED)
-        if reached := shows_pattern(seen, target):
+        if reached := goal.is_shown(seen, cube.colours):
             outcome.solved = is_solved(seen)
+            self.journal.warn(*goal.notices(seen, cube.colours))
         return reached
 
-    def _turn_unseen(self, target: str | None) -> None:
+    def _turn_unseen(self, goal: Goal) -> None:
         outcome = self.journal.outcome
         if (state := self.states.cube.state) is None:
             fault = f"{outcome.recoveries.pop()} " if outcome.recoveries else ""
             raise JobError(f"{fault}{CUBE_LOST}. Enter the cube again as it lies now, {HOW_TO_ENTER}.")
-        self.turning.reach(state, target)
+        self.turning.reach(state, goal)
         outcome.solved = None
-        self.journal.warn(NOT_CHECKED)
+        self.journal.warn(NOT_CHECKED, *goal.notices(state, self.states.cube.colours))
 
     def _recover_from(self, fault: str) -> None:
         self.states.check_not_stopped()

@@ -5,12 +5,14 @@ plan is taken only if it is faster than what is left of the earlier one.
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import attrgetter
 
+from robot.control.goal import Goal
 from robot.control.jobs import Job
 from robot.control.mover import Mover
 from robot.control.watching import Watch
@@ -43,10 +45,10 @@ class Turning:
 
     def make(self, moves: Sequence[Move], plan: Plan) -> None:
         self._begin(moves, plan)
-        with self._journal.stage("motion"):
+        with self._motion(plan):
             self.mover.perform(plan)
 
-    def reach(self, state: str, target: str | None, watch: Watch | None = None, *, scanned: bool = False) -> None:
+    def reach(self, state: str, goal: Goal, watch: Watch | None = None, *, scanned: bool = False) -> None:
         """With a watch, it ends early if the cube is seen not to follow.
 
         Only a cube that was just `scanned` is rotated before its plan: the moves must fit a state that was given.
@@ -54,16 +56,17 @@ class Turning:
         with self._journal.stage("solve"):
             time = SearchTime(self.planner, self.job.method, self.job.seconds, self._drive.speed)
             lead, seconds = time.first_search(self._drive.pose, may_move=scanned)
-            state, target = apply_moves(state, lead.moves), target and apply_moves(target, lead.moves)
-            moves, rest = self._search_beside(lead, 0, state, target, seconds, watch)
+            state = apply_moves(state, lead.moves)
+            goal = replace(goal, pattern=goal.pattern and apply_moves(goal.pattern, lead.moves))
+            moves, rest = self._search_beside(lead, 0, state, goal, seconds, watch)
         self._begin(moves, rest)
         done, seconds_of = Plan(rest.start), self.planner.watched_seconds if watch else attrgetter("seconds")
-        with self._journal.stage("motion"):
+        with self._motion(rest):
             while not (watch and watch.saw_mismatch) and (further := time.next_search(rest)):
                 steps, seconds = further
                 part, rest = rest.between(0, steps), rest.between(steps, len(rest.steps))
                 state = apply_moves(state, part.moves)
-                _, other = self._search_beside(part, len(done.steps), state, target, seconds, watch)
+                _, other = self._search_beside(part, len(done.steps), state, goal, seconds, watch)
                 done = done.then(part)
                 rest = self._revise(done, rest, min(rest, other, key=seconds_of))
             if watch:
@@ -74,7 +77,7 @@ class Turning:
                 self.mover.perform(rest, len(done.steps))
 
     def _search_beside(
-        self, part: Plan, first_index: int, state: str, target: str | None, seconds: float, watch: Watch | None
+        self, part: Plan, first_index: int, state: str, goal: Goal, seconds: float, watch: Watch | None
     ) -> tuple[Sequence[Move], Plan]:
         """Carries out the part, and meanwhile solves the `state` that it will leave."""
         cancel = threading.Event()
@@ -87,7 +90,7 @@ class Turning:
                 threads=self.threads,
                 cancel=cancel,
                 method=self.job.method,
-                target=target,
+                target=goal.target_for(state, self._states.cube.colours),
                 watched=watch is not None,
             )
             try:
@@ -104,6 +107,20 @@ class Turning:
                 return search.result()
             finally:
                 cancel.set()
+
+    @contextmanager
+    def _motion(self, plan: Plan) -> Iterator[None]:
+        """If it ends early, the outcome keeps only the steps that were finished."""
+        try:
+            with self._journal.stage("motion"):
+                yield
+        finally:
+            outcome = self._journal.outcome
+            made = reduce(Plan.then, self._journal.plans[self._first_plan :] or [Plan(plan.start)])
+            if len(made.steps) < len(outcome.steps):
+                size = self.planner.machine.size
+                outcome.moves, outcome.steps = format_moves(without_rotations(made.moves, size), size), made.steps
+                outcome.motion_seconds = self._drive.as_played(made).seconds
 
     def _revise(self, done: Plan, rest: Plan, better: Plan) -> Plan:
         if better.steps != rest.steps:

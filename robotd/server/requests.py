@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from core.errors import InputError
 from robot.control.jobs import Job, JobKind
@@ -11,12 +11,13 @@ from solver.cube import parse_moves
 from solver.cube.face_orders import read_state
 from solver.cube.notes import Notes
 from solver.cube.patterns import read_pattern
+from solver.cube.state import require_size
 
 LONGEST_SEARCH_SECONDS = 30
 MOST_CYCLES = 10_000
 
 CubeText = Annotated[str, Field(max_length=20_000)]
-CubeSize = Literal[2, 3, 4]
+CubeSize = Annotated[int, AfterValidator(require_size)]
 MethodName = Annotated[str, Field(max_length=40, description="auto, kociemba, optimal, layers or tsai")]
 SearchSeconds = Annotated[float, Field(ge=0, le=LONGEST_SEARCH_SECONDS, description="The search budget")]
 
@@ -66,6 +67,8 @@ class JobRequest(Body):
         given = self.model_dump(exclude_none=True)
         if required and required not in given:
             raise InputError(f"A {self.kind} job needs `{required}`.")
+        if self.target is not None and not self.target.strip():  # it would be read as no moves, and so as solved
+            raise InputError("Choose a pattern first.")
         if unused := sorted(set(given) - {"kind", "size", required, *optional}):
             raise InputError(f"A {self.kind} job takes no `{unused[0]}`. Leave it out.")
         for request in self.one_cycle() if self.kind == "cycles" else [self]:
