@@ -14,6 +14,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from core.errors import InputError
+from robot.control.goal import colours_spelt
 from robotd.server.job_queue import TooManyError
 from robotd.server.requests import Body, CubeSize, CubeText, MethodName, SearchSeconds
 from robotd.server.supervisor import Supervisor
@@ -22,6 +23,8 @@ from solver.cube import format_moves, parse_moves, size_of, solved_state
 from solver.cube.face_orders import read_state
 from solver.cube.notation import parse_scramble
 from solver.cube.notes import Notes
+from solver.cube.state import COLOUR_NAMES, SIZES
+from solver.layers import tutor
 from solver.search import SearchOptions
 
 MOST_MOVES = 1000
@@ -109,6 +112,35 @@ class LayerMethod:
     formulas: list[LayerFormula]
 
 
+@dataclass
+class LessonStage:
+    """`aim` holds all through the stage, and `done` after it."""
+
+    name: str
+    aim: str
+    done: str
+    from_below: bool
+
+
+@dataclass
+class LessonStep:
+    """`why` and the facelets are of the cube before `moves`: the stickers that are `lit` are to end at `target`."""
+
+    stage: int
+    title: str
+    why: str
+    moves: str
+    formula: str | None
+    lit: tuple[int, ...]
+    target: tuple[int, ...]
+
+
+@dataclass
+class Lesson:
+    stages: list[LessonStage]
+    steps: list[LessonStep]
+
+
 class _Searches:
     """One search at a time, on one thread of low priority, so that visitors never slow the robot's own."""
 
@@ -153,8 +185,27 @@ def _solve(state: str, method: str, seconds: float, notes: Notes) -> Solution:
     return Solution(found.state, str(found), found.seconds, stages, notes)
 
 
+def _lesson(text: str) -> Lesson:
+    state = read_state(text, 3).normalised
+    chapters, steps = tutor.teach(state, colours_spelt(text, 3) or COLOUR_NAMES)
+    return Lesson(
+        [LessonStage(each.name, each.aim, each.done, each.from_below) for each in chapters],
+        [
+            LessonStep(
+                each.stage, each.title, each.why, format_moves(each.moves, 3), each.formula, each.lit, each.target
+            )
+            for each in steps
+        ],
+    )
+
+
 def routes(_: Supervisor) -> APIRouter:
     router, searches = APIRouter(prefix="/cube", tags=["cube"]), _Searches()
+
+    @router.get("/sizes")
+    async def list_sizes() -> list[int]:
+        """The cubes that these routes take, by the stickers along an edge."""
+        return list(SIZES)
 
     @router.post("/check")
     def check_state(request: StateRequest) -> CheckedState:
@@ -183,6 +234,11 @@ def routes(_: Supervisor) -> APIRouter:
         method = methods.method_name(size_of(state), request.method)
         seconds = methods.default_seconds(size_of(state), method) if request.seconds is None else request.seconds
         return await searches.run(lambda: _solve(state, method, seconds, notes))
+
+    @router.post("/lesson")
+    def teach_state(request: StateRequest) -> Lesson:
+        """A beginner's lesson for a 3x3x3. It speaks of the state's own colours, if that is in their initials."""
+        return _lesson(request.state)
 
     @router.get("/layers")
     def describe_layers() -> LayerMethod:
