@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from core.errors import RobotdError
+from robot.control.checklist import Checklist
 from robot.control.jobs import Job, OnEvent, Outcome
 from robot.control.robot import Robot
 from robotd.history import History, describe_machine, store_outcome
@@ -38,6 +39,7 @@ class JobRunner:
                 log.error("job %d: robotd has a bug; please report this", number, exc_info=error)
                 outcome = Outcome(job.kind, "failed", error=f"Internal error: {error!r}")
                 self._robot.states.fault = outcome.error
+            Checklist(self._robot).note(outcome)
             with recording(number):
                 store_outcome(self._history, number, outcome)
         return outcome

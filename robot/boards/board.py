@@ -165,7 +165,8 @@ class Board(ABC):
         if servo and pulse_us is not None and steps is None:
             if not servo.min_pulse_us <= pulse_us <= servo.max_pulse_us:
                 limits = f"{servo.min_pulse_us} to {servo.max_pulse_us}"
-                raise InputError(f"{name} takes pulses of {limits} us. Widen min_pulse_us or max_pulse_us for more.")
+                mend = "Nothing was moved. Widen min_pulse_us or max_pulse_us for more."
+                raise InputError(f"{name} takes pulses of {limits} us, not {pulse_us}. {mend}")
             return pulse_us
         if stepper and steps is not None and pulse_us is None:
             places = list((stepper.position_mm or {}).values())

@@ -12,6 +12,10 @@ from robot.config.document import LARGEST_FILE_BYTES, read_document, read_or_men
 from robot.config.errors import ConfigError, Key, Problem
 from robot.config.models import Machine
 from robot.config.validation import check_outline
+from vision.cameras.geometry import corner_name
+
+_OUR_SPELLING: dict[object, Callable[[str], str | None]] = {"view": corner_name, "adjust": str.upper}
+"""By section, for those whose keys a file may spell in several ways."""
 
 
 def edit_file(path: Path, changes: Mapping[Any, object], load: Callable[[str, str], Machine]) -> Machine:
@@ -75,7 +79,12 @@ def _assign(mapping: Any, key: Key, value: Any, source: str) -> None:
         elif _is_shared(mapping, name):
             mapping[name] = copy.deepcopy(mapping[name])
             mapping[name].yaml_set_anchor(None)
-        _assign(mapping[name], key[1:], value, source)
+        _assign(mapping[name], (_as_written(mapping[name], name, key[1]), *key[2:]), value, source)
+
+
+def _as_written(section: Any, section_name: int | str, name: int | str) -> int | str:
+    spelling = _OUR_SPELLING.get(section_name) if isinstance(section, dict) else None
+    return next((old for old in section if spelling(str(old)) == name), name) if spelling else name
 
 
 def _is_shared(mapping: Any, name: int | str) -> bool:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validat
 from robot.config.errors import SettingError, suggestion
 
 SHORTEST_PULSE_US, LONGEST_PULSE_US = 400, 2700
+FEWEST_STEPS_PER_TURN = 48
 PLAY_SHARE = 0.08
 """How far from a stop, as a share of the way to the next, a joint still counts as there. Cubes forgive about that."""
 
@@ -191,7 +192,7 @@ class StepperSettings(Section):
     dir_pin: Pin
     enable_pin: Pin | None = None
     enable_level: Level = "low"
-    steps_per_turn: int = Field(default=1600, ge=48, le=25600)
+    steps_per_turn: int = Field(default=1600, ge=FEWEST_STEPS_PER_TURN, le=25600)
     steps_per_mm: Annotated[float, Field(ge=0.1, le=3200)] | None = None
     position_mm: Annotated[dict[Position, Millimetres], Field(min_length=1, max_length=16)] | None = None
     reversed: bool = False

@@ -54,7 +54,10 @@ class Drive:
         self._help = HelpByHand(self._graph, self.board, hands)
         self._record = PoseRecord(self._graph, None)
         self._lit: bool | None = None
+        self.found = ""
+        """A few words on what answered when the board was last opened."""
         self._pace: Pace | None = None
+        self._jogged_us: dict[str, int] = {}
 
     @property
     def pose(self) -> Pose:
@@ -66,11 +69,11 @@ class Drive:
     def connect(self) -> str:
         """Opens the board and tells it its pins. Nothing moves. Returns a few words on what was found."""
         try:
-            found = self.board.open()
+            self.found = self.board.open()
         except RobotdError as error:
             self._lost(error)
             raise
-        self._lit = None
+        self._lit, self._jogged_us = None, {}
         # A port's name can change as the board is plugged in again, and what is known then goes with the board.
         path = self._pose_file or record_path(self.board)
         if self._record.path is not None:
@@ -80,7 +83,7 @@ class Drive:
             if self._help.hands is Hands.INVITED and not (record.is_empty or record.asked):
                 self._help.hands = Hands.OFF  # the person has yet to hear that the machine was left in mid-motion
         self.states.fire(Trigger.CONNECT)
-        return found
+        return self.found
 
     @property
     def record_trouble(self) -> str | None:
@@ -189,7 +192,9 @@ class Drive:
             raise InputError(f"There is no joint {quoted(joint)}. The joints are {', '.join(self.machine.joints)}.")
         amount = self.board.jog_amount(joint, pulse_us, steps)
         with self.states.busy():
+            others = {name: us for name in self.machine.joints if name != joint and (us := self.pulse_us(name))}
             self._resume()
+            self._jogged_us = others
             self._record.spans(self.board)  # the board's memory of an interrupted step will not outlast the jog
             before = 0 if steps is None else self._record.jogged(joint)
             self._record.note_jog(joint, None)
@@ -201,6 +206,13 @@ class Drive:
                 motion = JointMotion(joint, *stroke, 0.0, self.board.joints[joint].seconds(*stroke), turns_layer=True)
                 self.board.play(Timeline((motion,)), lambda index: None)
             self._record.note_jog(joint, None if before is None else before + amount)
+            if pulse_us is not None:
+                self._jogged_us[joint] = pulse_us
+
+    def pulse_us(self, joint: str) -> int | None:
+        """About where a servo stands, if that is known."""
+        servo, pose = self.machine.joints[joint].servo, self.states.pose
+        return servo.pulse_us[pose[joint]] if servo and pose else self._jogged_us.get(joint)
 
     def rest_motors(self) -> None:
         """For drivers that run hot. The cube's own friction keeps the steppers in place, so their count stands."""
@@ -211,13 +223,13 @@ class Drive:
     def relax(self) -> None:
         """Switches every motor off, so that the joints can be moved by hand. The cube may drop."""
         with self.states.busy():
-            self.states.pose = None
+            self.states.pose, self._jogged_us = None, {}
             self.states.cube.assume(None)
             self._help.free_the_joints(self._record, self._record.spans(self.board), asked=self._record.asked)
             self.board.relax_servos()
 
     def _resume(self) -> None:
-        self.states.pose = None
+        self.states.pose, self._jogged_us = None, {}
         self.states.check_not_stopped()
         self._spare_the_supply()
         self.board.resume()

@@ -1,9 +1,11 @@
 """A machine with its board, cameras and planner, running one job at a time."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from core.clock import Clock
@@ -19,11 +21,12 @@ from robot.control.mover import Confirm, Mover
 from robot.control.routines import Routine, read_order, require_camera, require_cube
 from robot.control.scanning import Scanning
 from robot.control.state_machine import StateMachine, Trigger
+from robot.control.stepping import StepGate
 from robot.planner import Planner
 from solver.search import available_cores
 from vision import colours
 from vision.cameras import Camera, open_cameras
-from vision.fixed import Scanner, load_calibration
+from vision.fixed import Calibration, Scanner, load_calibration
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,10 @@ class Robot:
         self.cameras: dict[str, Camera] = dict(cameras or {})
         self.on_start_button: Callable[[], None] = lambda: None
         self._owns_cameras, self._asked_port = cameras is None, port
-        self._planner, self.drive = Planner(machine), self._new_drive(first=True)
+        self.planner, self.drive = Planner(machine), self._new_drive(first=True)
+        self.step_gate = StepGate(self.states)
+        self.calibrated_at: str | None = None
+        """When the calibration that was loaded had been written."""
         self._scanner: Scanner | None = None
         self._standing_warnings: list[str] = []
 
@@ -86,21 +92,34 @@ class Robot:
     def connected(self) -> bool:
         return self.drive.board.connected
 
+    @property
+    def calibration(self) -> Calibration | None:
+        """The one that scans use."""
+        return scanner.calibration if (scanner := self._scanner) else None
+
+    @property
+    def calibration_warnings(self) -> list[str]:
+        scanner, calibration = self._scanner, self.calibration
+        of_its_fit, of_its_colours = scanner.warnings if scanner else (), calibration.warnings if calibration else ()
+        return [*self._standing_warnings, *of_its_fit, *of_its_colours]
+
     def prepare(self) -> Scanner:
         """Opens the cameras and loads every table, so that no job waits for them."""
         if self._scanner is not None:
             return self._scanner
-        calibration, self._standing_warnings = None, []
+        calibration, self.calibrated_at, self._standing_warnings = None, None, []
         try:
             if self.calibration_path.exists():
                 calibration = load_calibration(self.calibration_path)
+                written = datetime.fromtimestamp(self.calibration_path.stat().st_mtime, UTC)
+                self.calibrated_at = written.isoformat(timespec="seconds")
         except InputError as error:
             self._standing_warnings = [f"Scanning without the calibration. {error}"]
         with self._cameras_opening():
-            self._planner.begin_preparing(self.options.method)
+            self.planner.begin_preparing(self.options.method)
             if self.cameras:
                 colours.prepare(self.machine.size)
-            self._planner.prepare(self.options.method)
+            self.planner.prepare(self.options.method)
         self._scanner = Scanner(self.machine.cameras, self.machine.size, self.machine.centres, calibration)
         return self._scanner
 
@@ -139,6 +158,17 @@ class Robot:
                 self.prepare()
         return outcome
 
+    @contextmanager
+    def paced(self, speed: float | None, step_by_step: bool) -> Iterator[None]:
+        """For the thread that has the robot. Meanwhile it goes no faster than `speed`, and may wait at `step_gate`."""
+        usual, self.step_gate.asks = self.options, True
+        self.drive.speed = min(usual.speed, speed or usual.speed)
+        self.options = replace(usual, confirm=partial(self.step_gate.ask, self.machine)) if step_by_step else usual
+        try:
+            yield
+        finally:
+            self.options, self.drive.speed = usual, usual.speed
+
     def return_home(self) -> list[str]:
         """From a known pose only. Homing turns no face from there, and a cube is entered for it. Gives warnings."""
         trouble = self.states.pose is not None and self.run(Job("home")).error
@@ -151,7 +181,7 @@ class Robot:
     def reconfigure(self, machine: Machine) -> None:
         """Takes a changed config, between jobs. Then `prepare` and `connect` again."""
         before, self.machine = self.machine, machine
-        self._planner, self._scanner = Planner(machine), None
+        self.planner, self._scanner = Planner(machine), None
         if self._owns_cameras and machine.cameras != before.cameras:
             self._close_cameras()
         if machine.model_copy(update={"cameras": before.cameras}) != before:
@@ -197,7 +227,7 @@ class Robot:
         scanner = self.prepare() if job.needs_preparing else unprepared
         journal.warn(*self._standing_warnings)
         mover = Mover(self.drive, journal, self.connect, options.confirm)
-        scanning = Scanning(mover, journal, self._planner, self.cameras, scanner)
+        scanning = Scanning(mover, journal, self.planner, self.cameras, scanner)
         return Routine(job, scanning, options.threads or available_cores(), self.calibration_path)
 
     def _cameras_opening(self) -> AbstractContextManager[object]:

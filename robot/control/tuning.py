@@ -7,7 +7,7 @@ from pathlib import Path
 from core.errors import InputError, quoted
 from robot.config import Joint, Machine, Position
 from robot.config.errors import Key, suggestion
-from robot.config.hardware import ServoSettings, StepperSettings
+from robot.config.hardware import FEWEST_STEPS_PER_TURN, ServoSettings, StepperSettings
 from robot.config.models import TURN_TIME_KEYS
 from robot.control.assembly import copy_config, update_config
 from robot.control.drive import Drive
@@ -16,6 +16,8 @@ JOG_SIZES = (1, 2, 5, 10, 20, 50)
 """In microseconds for a servo, and in steps for a stepper."""
 OVERSHOOT_STEP_US, OVERSHOOT_STEP_DEGREES = 5, 0.5
 TIME_FACTOR = 1.05
+LARGE_JUMP_US = 100
+"""About 9 degrees on a hobby servo."""
 OTHER_WAY = {
     f"{offset}_{way}_us": f"{offset}_{other}_us"
     for offset in ("overshoot", "back_off")
@@ -28,6 +30,19 @@ def joint_named(machine: Machine, typed: str) -> str:
     if name is None:
         raise InputError(f"{machine.name} has no joint {quoted(typed)}; {suggestion(typed, machine.joints)}")
     return name
+
+
+def question_before_jog(drive: Drive, name: str, pulse_us: int | None, position: str | None) -> str | None:
+    """What to ask before a servo makes a large jump. Going to about the saved pulse of a named position is none."""
+    if (servo := drive.machine.joints[name].servo) is None or pulse_us is None:
+        return None
+    drive.board.jog_amount(name, pulse_us, None)  # what would be refused is not asked about
+    if (now_us := drive.pulse_us(name)) is None:
+        return f"robotd does not know where {name} stands, so it may jump to {pulse_us} µs at full speed."
+    expected_us = [now_us, *(saved for at, saved in servo.pulse_us.items() if str(at) == position)]
+    if any(abs(pulse_us - each) <= LARGE_JUMP_US for each in expected_us):
+        return None
+    return f"That is a large jump: {name} would go from {now_us} to {pulse_us} µs."
 
 
 def _stops_swapped(servo: ServoSettings, order: Sequence[Position]) -> tuple[dict[Position, int], dict[str, object]]:
@@ -92,23 +107,36 @@ class Tuner:
         goal = self._neighbour(direction)
         if (servo := self.joint.servo) is not None:
             self._drive.jog(self.name, pulse_us=servo.pulse_us[self.position])
+            self.offset = 0  # even if the stroke is then stopped
             self._drive.jog(self.name, pulse_us=servo.pulse_us[goal], stroke=(self.position, goal))
         else:
             steps = self._stepper.steps_for(self._stepper.place(goal) - self._stepper.place(self.position))
             self._drive.jog(self.name, steps=steps, stroke=(self.position, goal))
         self.position, self.offset = goal, 0
 
-    def keep_place(self) -> None:
-        """A servo's pulse, or a slide's place, becomes its position's. Others have been jogged by a quarter turn."""
+    def keep_place(self) -> str | None:
+        """A servo's pulse, or a slide's place, becomes its position's. Others have been jogged by a quarter turn.
+
+        Gives a warning if that changes how far every turn goes, as it does when the jogs only squared the joint.
+        """
+        warning = None
         if (servo := self.joint.servo) is not None:
             self._change({("servo", "pulse_us", self.position): servo.pulse_us[self.position] + self.offset})
         elif (stepper := self._stepper).position_mm:
             place = stepper.place(self.position) + self.offset / stepper.steps_per_unit
             self._change({("stepper", "position_mm", self.position): round(place, 3)})
+        elif 4 * abs(self.offset) < FEWEST_STEPS_PER_TURN:
+            raise InputError(f"{abs(self.offset)} steps are no quarter turn. Jog {self.name} by exactly one first.")
         else:
             self._change({("stepper", "steps_per_turn"): 4 * abs(self.offset)})
+            if (before := stepper.steps_per_turn // 4) != abs(self.offset):
+                warning = (
+                    f"A quarter turn is now {abs(self.offset)} steps, and was {before}. "
+                    "Unless the jogs made exactly a quarter turn, quit without saving."
+                )
             self._count_from(int(self.position) + (90 if self.offset > 0 else -90))
         self.offset = 0
+        return warning
 
     def reverse(self) -> None:
         if (servo := self.joint.servo) is None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from robot.config import Machine
     from robot.control.jobs import Outcome
     from robot.mechanisms import Pose, Step
+    from vision.fixed import Calibration
 
 JPEG_QUALITY = 80
 
@@ -59,7 +60,7 @@ def store_outcome(history: History, job: int, outcome: Outcome) -> None:
         steps=list(outcome.steps),
         recoveries=outcome.recoveries,
         warnings=outcome.warnings,
-        calibration=_calibration(outcome),
+        calibration=describe_calibration(outcome.calibration),
     )
     history.finish(job, result, {name: jpeg_of(image) for name, image in outcome.pictures.items()})
 
@@ -70,10 +71,9 @@ def jpeg_of(image: Any) -> bytes:
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
 
-def _calibration(outcome: Outcome) -> dict[str, Any] | None:
-    if outcome.calibration is None:
+def describe_calibration(learned: Calibration | None) -> dict[str, Any] | None:
+    if learned is None:
         return None
-    learned = outcome.calibration
     swatches = {learned.colour_names[letter]: rgb for letter, rgb in learned.swatches.items()}
     return {"margin": learned.margin, "closest": learned.closest, "swatches": swatches}
 

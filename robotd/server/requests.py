@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from core.errors import InputError
+from robot.control.drive import SLOWEST_SPEED
 from robot.control.jobs import Job, JobKind
 from robot.control.robot import Robot
 from solver.cube import parse_moves
@@ -56,6 +57,8 @@ class JobRequest(Body):
         default=None, description="For `home` and `load`: there is no cube, so homing may let go"
     )
     aligned: bool | None = Field(default=None, description="For `home` and `load`: the joints were put at home by hand")
+    speed: float | None = Field(default=None, ge=SLOWEST_SPEED, le=1, description="A share of the configured speed")
+    step: bool | None = Field(default=None, description="Wait before each step, for POST /api/step")
     size: CubeSize | None = Field(default=None, description="Refuse the job unless the machine takes this cube")
 
     def check(self, robot: Robot, behind_others: bool) -> None:
@@ -69,7 +72,8 @@ class JobRequest(Body):
             raise InputError(f"A {self.kind} job needs `{required}`.")
         if self.target is not None and not self.target.strip():  # it would be read as no moves, and so as solved
             raise InputError("Choose a pattern first.")
-        if unused := sorted(set(given) - {"kind", "size", required, *optional}):
+        pace = () if self.kind == "measure" else ("speed", "step")  # measuring sets its own
+        if unused := sorted(set(given) - {"kind", "size", *pace, required, *optional}):
             raise InputError(f"A {self.kind} job takes no `{unused[0]}`. Leave it out.")
         for request in self.one_cycle() if self.kind == "cycles" else [self]:
             robot.check(request.as_job(), now=self.kind == "cycles" or not behind_others)

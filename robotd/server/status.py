@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from robot.control.jobs import Event
 from robot.control.state_machine import Phase
+from robot.control.stepping import NextStep
 from robotd.history import JobRecord
 from robotd.history.outcomes import count_turns
 
@@ -67,6 +68,7 @@ class Status:
     port: str
     machine: MachineSummary
     job: Progress | None
+    next_step: NextStep | None
     queue: list[int]
     last_job: JobRecord | None
     state: str | None

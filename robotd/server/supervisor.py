@@ -13,7 +13,7 @@ from core.errors import InputError, RobotdError
 from core.memory import release_free_memory
 from robot.boards.errors import StoppedError
 from robot.config.errors import Key
-from robot.control.assembly import update_config
+from robot.control.assembly import load_machine, update_config
 from robot.control.jobs import Outcome
 from robot.control.measuring.proposal import Proposal
 from robot.control.robot import Robot
@@ -88,6 +88,7 @@ class Supervisor:
                 [*machine.cameras],
             ),
             job=tracker.now() if tracker else None,
+            next_step=self.robot.step_gate.waiting,
             queue=queue,
             last_job=None if tracker else reporter.last_job,
             state=states.cube.state,
@@ -145,16 +146,16 @@ class Supervisor:
         return self._reporter.proposal
 
     def save_settings(self, changes: Mapping[Key, object]) -> None:
-        """Changes the config file, and the running robot with it."""
+        """Changes the config file as it is now, and the running robot with it. With no changes, it is only read."""
         path = self.robot.machine.path
         if path is None:
             raise InputError("This machine is a preset, which cannot be changed. `robotd init` makes a file of it.")
         with self._chore():
-            self.robot.reconfigure(update_config(path, changes))
+            self.robot.reconfigure(update_config(path, changes) if changes else load_machine(path))
             self._reporter.proposal = None  # it was measured with the settings as they were
             if self._states.pose is None:  # the doubtful cube is for a pose that has now been forgotten
                 self._reporter.doubt = None
-            log.info("saved %s in %s", ", ".join(".".join(map(str, key)) for key in changes), path)
+            log.info("saved %s in %s", ", ".join(".".join(map(str, key)) for key in changes) or "nothing", path)
             self._bring_up()
         self.events.publish({"type": "config"})
 
@@ -230,6 +231,8 @@ class Supervisor:
                 robot.connect()
                 log.info("ready: %s on %s", robot.machine.name, robot.port)
                 self._announce()
+            if robot.connected:  # a lamp that is off in motion is needed again, for aiming the cameras
+                robot.drive.light(True)
         except Exception as error:  # whatever it is, a robot with no screen must go on saying so, and go on trying
             reason = str(error) if isinstance(error, RobotdError) else repr(error)
             if trouble is Trigger.FAIL and reason != self._states.detail:
@@ -239,7 +242,7 @@ class Supervisor:
         return True
 
     def _run(self, ticket: Ticket) -> None:
-        with self._states.busy(ticket.stops):
+        with self._states.busy(ticket.stops), self.robot.paced(ticket.request.speed, bool(ticket.request.step)):
             if not self._queue.remove(lambda waiting: waiting is ticket):
                 return
             self.running = ticket.job

@@ -58,6 +58,15 @@ class Scanner:
                 self._calibration, self._calibrated_sites = calibration, matched
                 self._reader = CalibratedReader(size, calibration.appearance)
 
+    @property
+    def calibration(self) -> Calibration | None:
+        """The one that it was given, unless that does not fit the cameras. Then `warnings` says why."""
+        return self._calibration
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._warnings
+
     def read(self, shots: Sequence[Shot]) -> Reading:
         try:
             seen = self._sampler.measure(shots)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 KEYS = """\
 Only this joint moves, and no rule is checked. Take the cube out, and keep the other joints clear.
+A servo's first move is a jump, at full speed, to about its home pulse.
   left, right  jog (also - and +)          up, down  larger or smaller jogs
   n, p         next or previous position, at full speed with the overshoot
   Enter        servo or slide: keep this place for the position; other stepper: the jogs so far are a quarter turn
@@ -69,7 +70,8 @@ def command(
             raise
 
 
-def _actions(tuner: Tuner) -> dict[str, Callable[[], None]]:
+def _actions(tuner: Tuner) -> dict[str, Callable[[], str | None]]:
+    """Each may give a warning."""
     return {
         "-": lambda: tuner.jog(-1),
         "+": lambda: tuner.jog(1),
@@ -104,10 +106,12 @@ def _follow_keys(tuner: Tuner, path: Path) -> None:
                 print("\nThere are unsaved changes: s saves them, q again drops them.")
             elif action := actions.get(ARROWS.get(key, key)):
                 try:
-                    action()
+                    warning = action()
                 except RobotdError as error:  # also the stop button or a lost board: `s` must still save
                     print(f"\n{error}", file=sys.stderr)
                 else:
+                    if warning:
+                        print(f"\n{warning}", file=sys.stderr)
                     if key == "s":
                         print(f"\nSaved to {path}")
             warned = key == "q"

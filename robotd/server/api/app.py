@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 from core.errors import InputError, RobotdError, quoted
 from robotd.history import HistoryError, NotFoundError
 from robotd.server.access import Access, Gate
-from robotd.server.api import by_hand, control, cube, equipment, records
+from robotd.server.api import bring_up, by_hand, control, cube, equipment, records
 from robotd.server.job_queue import TooManyError
 from robotd.server.supervisor import Supervisor
 
@@ -59,7 +59,7 @@ def build_app(supervisor: Supervisor, access: Access) -> ASGIApp:
     )
     token = HTTPBearer(auto_error=False, description="Required if the daemon was given one.")  # the Gate checks it
     api = APIRouter(prefix="/api", dependencies=[Depends(token)], responses={"4XX": {"model": Problem}})
-    for module in (control, records, equipment, cube, by_hand):
+    for module in (control, records, equipment, bring_up, cube, by_hand):
         api.include_router(module.routes(supervisor))
     app.include_router(api)
 

@@ -4,15 +4,17 @@ import asyncio
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Any, TypeVar
 
 from fastapi import APIRouter, Depends
 from pydantic import Field, ValidationError
 
 from core.errors import InputError, quoted
-from robot.config.hardware import PulseWidth, ServoSettings, StepperSettings
+from robot.config.errors import Key
+from robot.config.hardware import ServoSettings, StepperSettings
 from robot.control.measuring.proposal import LeftAlone, Proposal, ProposedTime
 from robot.control.state_machine import UnavailableError
+from robot.control.tuning import question_before_jog
 from robot.mechanisms import mechanism_for
 from robotd.history import NotFoundError
 from robotd.history.outcomes import jpeg_of
@@ -23,7 +25,7 @@ from robotd.server.status import Status
 from robotd.server.supervisor import Supervisor
 from solver.cube import facelet_name
 from vision.cameras import CameraError
-from vision.cameras.settings import CameraSettings, Pixel
+from vision.cameras.settings import CameraSettings, Pixel, Pixels
 from vision.fixed.aiming import find_view
 from vision.fixed.sampling import at_view_size
 
@@ -32,16 +34,27 @@ Named = TypeVar("Named")
 
 
 class ViewChange(Body):
-    view: Annotated[dict[str, Pixel], Field(max_length=8, description="The pixel of each corner, as in the config")]
+    """All of `view`, or only the points that have changed. The others are then left as they are."""
+
+    view: dict[str, Pixel] | None = Field(default=None, max_length=8, description="Every corner, as in the config")
+    corners: dict[str, Pixel | None] = Field(default={}, max_length=8, description="Some corners; null removes one")
+    adjust: dict[str, Pixels] = Field(default={}, max_length=150, description="The patches of some stickers")
+
+    def applied_to(self, settings: CameraSettings) -> dict[str, object]:
+        view = {**(settings.view if self.view is None else self.view), **self.corners}
+        view = {corner: pixel for corner, pixel in view.items() if pixel is not None}
+        return settings.model_dump() | {"view": view, "adjust": settings.adjust | self.adjust}
 
 
 class JogRequest(Body):
-    pulse_us: PulseWidth | None = Field(default=None, description="For a servo: where to go")
+    pulse_us: int | None = Field(default=None, description="For a servo: where to go")
     steps: int | None = Field(default=None, description="For a stepper: how far to turn clockwise, at most one turn")
+    ask: bool = Field(default=False, description="Answer with a `question` in place of making a large jump")
+    position: str | None = Field(default=None, description="With `ask`: going near its saved pulse is no large jump")
 
 
 class JointChange(Body):
-    pulse_us: dict[str, PulseWidth] = Field(default_factory=dict, max_length=16, description="For a servo, by position")
+    pulse_us: dict[str, int] = Field(default_factory=dict, max_length=16, description="For a servo, by position")
     reversed: bool | None = Field(default=None, description="For a stepper")
 
 
@@ -72,6 +85,7 @@ class CameraSummary:
     height: int
     view: dict[str, tuple[float, float]]
     patches: list[SampledPatch]
+    adjust: dict[str, tuple[tuple[float, float], ...]]
 
 
 @dataclass
@@ -85,6 +99,13 @@ class JointSummary:
     name: str
     servo: ServoSettings | None
     stepper: StepperSettings | None
+
+
+@dataclass
+class JogAnswer(JointSummary):
+    """If there is a `question`, nothing has moved."""
+
+    question: str | None
 
 
 class _Previews:
@@ -110,23 +131,23 @@ class _Previews:
 def routes(supervisor: Supervisor) -> APIRouter:
     router, robot, previews = APIRouter(tags=["equipment"]), supervisor.robot, _Previews(supervisor)
 
-    def camera_settings(name: str, view: Mapping[str, Pixel] | None) -> CameraSettings:
+    def camera_settings(name: str, change: ViewChange | None) -> CameraSettings:
         settings = _named(robot.machine.cameras, "camera", name)
         try:
-            if view is not None:
-                settings = CameraSettings.model_validate(settings.model_dump() | {"view": view})
+            if change is not None:
+                settings = CameraSettings.model_validate(change.applied_to(settings))
             settings.patches(robot.machine.size)
         except ValueError as error:
             reason = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
             raise InputError(f"These points do not fit: {reason.removeprefix('Value error, ')}.") from None
         return settings
 
-    def camera_summary(name: str, view: Mapping[str, Pixel] | None = None) -> CameraSummary:
-        settings, size = camera_settings(name, view), robot.machine.size
+    def camera_summary(name: str, change: ViewChange | None = None) -> CameraSummary:
+        settings, size = camera_settings(name, change), robot.machine.size
         by_facelet = settings.patches(size)
         seen = sorted(by_facelet.keys() - mechanism_for(robot.machine).never_seen())
         patches = [SampledPatch(facelet_name(size, at), *patch) for at in seen for patch in by_facelet[at]]
-        return CameraSummary(name, settings.width, settings.height, settings.view, patches)
+        return CameraSummary(name, settings.width, settings.height, settings.view, patches, settings.adjust)
 
     def joint_summary(name: str) -> JointSummary:
         joint = _named(robot.machine.joints, "joint", name)
@@ -146,12 +167,12 @@ def routes(supervisor: Supervisor) -> APIRouter:
     @router.post("/cameras/{name}/preview")
     def preview_view(name: str, change: ViewChange) -> CameraSummary:
         """The patches that these points would give. Nothing is saved."""
-        return camera_summary(name, change.view)
+        return camera_summary(name, change)
 
     @router.post("/cameras/{name}/find")
     def propose_view(name: str, rough: ViewChange | None = None) -> ProposedView:
         """Finds the cube in a live frame. Its corners are named after the nearest points given, or else saved."""
-        settings, camera = camera_settings(name, rough.view if rough else None), robot.cameras.get(name)
+        settings, camera = camera_settings(name, rough), robot.cameras.get(name)
         if not (frame := camera and camera.latest()):
             raise _no_picture(name)
         try:
@@ -163,15 +184,22 @@ def routes(supervisor: Supervisor) -> APIRouter:
                 f"No {robot.machine.puzzle} was made out in the picture of camera {quoted(name)}. "
                 "Put a scrambled one in, squarely, well lit and uncovered, or drag the points."
             )
-        summary = camera_summary(name, found.view)
+        summary = camera_summary(name, ViewChange(view=dict(found.view), adjust=rough.adjust if rough else {}))
         return ProposedView(**vars(summary), names_guessed=found.names_guessed, notes=found.caveats(settings))
 
     @router.patch("/cameras/{name}")
     def save_view(name: str, change: ViewChange) -> CameraSummary:
         """Writes the points to the config file, and uses them from now on."""
-        view = camera_summary(name, change.view).view
-        tidy = {corner: [int(at) if at.is_integer() else at for at in pixel] for corner, pixel in view.items()}
-        supervisor.save_settings({("cameras", name, "view"): tidy})
+        settings = camera_settings(name, change)
+        changes: dict[Key, object]
+        if change.view is None:
+            changes = {("view", corner): pixel for corner, pixel in change.corners.items()}
+        else:
+            changes = {("view",): settings.view}
+        changes |= {("adjust", sticker): pixels for sticker, pixels in change.adjust.items()}
+        if not changes:
+            raise InputError("Give the points to save: `view`, `corners` or `adjust`.")
+        supervisor.save_settings({("cameras", name, *key): _whole_numbers(points) for key, points in changes.items()})
         return camera_summary(name)
 
     @router.get("/joints")
@@ -179,11 +207,13 @@ def routes(supervisor: Supervisor) -> APIRouter:
         return [joint_summary(name) for name in robot.machine.joints]
 
     @router.post("/joints/{name}/jog", dependencies=[Depends(refuse_if_late)])
-    def jog_joint(name: str, jog: JogRequest) -> JointSummary:
+    def jog_joint(name: str, jog: JogRequest) -> JogAnswer:
         """Moves one motor slowly, with no check for collisions, and answers when it has arrived."""
         joint = joint_summary(name)
-        supervisor.jog(name, pulse_us=jog.pulse_us, steps=jog.steps)
-        return joint
+        question = question_before_jog(robot.drive, name, jog.pulse_us, jog.position) if jog.ask else None
+        if question is None:
+            supervisor.jog(name, pulse_us=jog.pulse_us, steps=jog.steps)
+        return JogAnswer(**vars(joint), question=question)
 
     @router.post("/relax", dependencies=[Depends(refuse_if_late)])
     def relax_joints() -> Status:
@@ -202,6 +232,10 @@ def routes(supervisor: Supervisor) -> APIRouter:
             if not set(change.pulse_us) <= set(positions := [str(position) for position in servo.pulse_us]):
                 raise InputError(f"The positions of joint {name} are {', '.join(positions)}. Give pulses for those.")
             pulses = change.pulse_us.items()
+            for at, pulse in pulses:
+                if not servo.min_pulse_us <= pulse <= servo.max_pulse_us:
+                    limits = f"{servo.min_pulse_us} to {servo.max_pulse_us} us"
+                    raise InputError(f"{name} takes pulses of {limits}, not {pulse} at {at}. Nothing was saved.")
             supervisor.save_settings({("joints", name, "servo", "pulse_us", at): pulse for at, pulse in pulses})
         else:
             supervisor.save_settings({("joints", name, "stepper", "reversed"): change.reversed})
@@ -228,6 +262,15 @@ def routes(supervisor: Supervisor) -> APIRouter:
         return supervisor.status()
 
     return router
+
+
+def _whole_numbers(points: Any) -> Any:
+    """Without the ".0" that a person would not write."""
+    if isinstance(points, dict):
+        return {name: _whole_numbers(each) for name, each in points.items()}
+    if isinstance(points, tuple):
+        return [_whole_numbers(each) for each in points]
+    return int(points) if isinstance(points, float) and points.is_integer() else points
 
 
 def _no_picture(camera: str) -> UnavailableError:
