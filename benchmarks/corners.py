@@ -24,6 +24,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.rig import load_rig
 from solver.cube import FACES, random_state
+from solver.cube.state import SIZES
 from tests.vision.corners.rendering import any_corner_photograph, worst_miss_cells
 from vision.cameras.images import Image, read_picture
 from vision.cameras.settings import CameraSettings
@@ -101,7 +102,7 @@ def nudge(image: Image, settings: CameraSettings, size: int, tallies: dict[float
 
 
 def rendered(count: int) -> None:
-    for size in (2, 3, 4):
+    for size in SIZES:
         tally, milliseconds = Counter[str](), list[float]()
         for seed in range(1000 * size, 1000 * size + count):
             body = ("black", "white", "stickerless")[seed % 3]

@@ -21,6 +21,7 @@ import cv2
 import numpy as np
 
 from solver.cube import apply_moves, rotations, size_of
+from solver.cube.state import SIZES
 from vision.colours import prepare
 from vision.photos.edges import Image
 from vision.photos.locating import Photograph
@@ -142,7 +143,7 @@ def main() -> None:
     parser.add_argument("--disturbed", action="store_true")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use only every Nth case")
     arguments = parser.parse_args()
-    for size in (2, 3, 4):
+    for size in SIZES:
         prepare(size)
     scans = {
         path: json.loads(path.read_text()) for path in sorted(arguments.data.glob("scans/*.json"))[:: arguments.every]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from solver import methods
-from solver.cube import apply_moves, format_moves, parse_moves, size_of
+from solver.cube import apply_moves, format_moves, parse_moves, parse_state, size_of
 from solver.cube.listing import from_scramble, from_state
 from solver.cube.notes import Notes, without_size_doubt
 from solver.search import SearchOptions, available_cores
@@ -35,7 +35,7 @@ def apply(moves: str, state: str | None = None, *, size: int | None = None) -> s
     if state is None:
         reached, notes = from_scramble(moves, size)
     else:
-        start, notes = from_state(state, None)
+        start, notes = from_state(state, size_of(parse_state(state)))  # moves apply to any size, solvable or not
         parsed = parse_moves(moves, size_of(start))
         reached, notes = apply_moves(start, parsed.moves), notes + parsed.notes
     is_size_given = state is not None or size is not None
@@ -44,7 +44,7 @@ def apply(moves: str, state: str | None = None, *, size: int | None = None) -> s
 
 
 def solve(state: str, *, method: str | None = None, seconds: float | None = None, threads: int | None = None) -> str:
-    """Moves that solve a 2x2x2, 3x3x3 or 4x4x4, in WCA notation."""
+    """Moves that solve a cube, from a 2x2x2 to a 5x5x5, in WCA notation."""
     cube, notes = from_state(state, None)
     _warn(notes)
     budget = methods.default_seconds(size_of(cube), method) if seconds is None else seconds

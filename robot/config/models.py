@@ -12,6 +12,7 @@ from core.errors import quoted
 from robot.config.errors import Key, SettingError, suggestion
 from robot.config.hardware import BoardSettings, Pin, Position, Section, ServoSettings, StepperSettings
 from solver.cube import FACES
+from solver.cube.state import SIZES, cube_name, listed_cubes, size_called
 from vision.cameras.settings import CameraSettings
 
 FORMAT = 2
@@ -186,7 +187,7 @@ class Machine(Section):
     """A name, or a Python file. Once the machine is loaded, a file's path is absolute."""
     mechanism: dict[str, Any] = Field(default={})
     """The family's own settings, which it checks."""
-    puzzle: Literal["2x2x2", "3x3x3", "4x4x4"] = "3x3x3"
+    puzzle: str = "3x3x3"
     search_seconds: float | None = Field(default=None, gt=0, le=600)
     overlap_seconds: Overlap = 0.0
     verify: Literal["watch", "full"] = "watch"
@@ -201,7 +202,7 @@ class Machine(Section):
 
     @property
     def size(self) -> int:
-        return int(self.puzzle[0])
+        return int(self.puzzle.partition("x")[0])
 
     @property
     def family_file(self) -> Path | None:
@@ -249,9 +250,11 @@ class Machine(Section):
 
     @field_validator("puzzle", mode="before")
     @classmethod
-    def _read_puzzle(cls, puzzle: object) -> object:
-        text = str(puzzle).lower().replace("×", "x")
-        return next((f"{n}x{n}x{n}" for n in "234" if text in (n, f"{n}x{n}", f"{n}x{n}x{n}")), puzzle)
+    def _read_puzzle(cls, puzzle: object) -> str:
+        if (size := size_called(str(puzzle))) is None or size not in SIZES:
+            name = f"a {cube_name(size)}" if size else quoted(str(puzzle))
+            raise ValueError(f"robotd does not take {name}; write {listed_cubes('or')}")
+        return cube_name(size)
 
     @field_validator("centres")
     @classmethod

@@ -76,10 +76,11 @@ def _check_solving(graph: PoseGraph, orientations: dict[int, list[int]]) -> None
     if len(stuck) > (size == 3):  # five faces of a 3x3x3 can do the work of the sixth
         message = f"this machine cannot solve a {puzzle}: it can never turn {', '.join(stuck)}"
         raise SettingError(("joints",), f"{message}; add joints on more faces, or give them more travel")
-    if size > 3 and not all(can_turn(face, 2) for face in FACES):
+    depths = range(2, size // 2 + 1)
+    if depth := next((depth for depth in depths if not all(can_turn(face, depth) for face in FACES)), None):
         message = f"this machine cannot solve a {puzzle}: it cannot turn the inner layers"
         raise SettingError(
-            ("puzzle",), f"{message}; that takes a joint that holds two layers, such as claws at depth 2"
+            ("puzzle",), f"{message}; that takes a joint that holds {depth} layers, such as claws at depth {depth}"
         )
 
 

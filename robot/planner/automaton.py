@@ -20,12 +20,16 @@ from robot.planner.exact import ExactPlanner
 from robot.planner.situations import Narrow, Situations, narrowed
 from robot.planner.twist_table import require_room_to_build, table_label
 from solver.cube import FACES, Move
+from solver.cube.state import for_size
 from solver.search import CostAutomaton
 from solver.tables import Report, Tables, load_tables
 
 VERSION = 4
 MOST_SITUATIONS = {2: 1000, 3: 160, 4: 48}
-"""For each axis, by cube size. More price more closely, but a search slows once the table leaves the CPU's cache."""
+"""For each axis, by cube size, the last for all larger ones.
+
+More price more closely, but a search slows once the table leaves the CPU's cache.
+"""
 FEWEST_SITUATIONS, MOST_SITUATIONS_TIMES_WAYS = 40, 12_000_000
 """Building takes time in proportion to that product. Machines with many ways soon forget, so need few situations."""
 SAMPLED_WALKS, WALK_TWISTS = 80, 60
@@ -43,7 +47,8 @@ class Automata:
 
     def __init__(self, exact: ExactPlanner) -> None:
         name = f"prices-{table_label(exact.graph)}"
-        limit = min(MOST_SITUATIONS[exact.size], max(FEWEST_SITUATIONS, MOST_SITUATIONS_TIMES_WAYS // exact.ways))
+        most = for_size(MOST_SITUATIONS, exact.size)
+        limit = min(most, max(FEWEST_SITUATIONS, MOST_SITUATIONS_TIMES_WAYS // exact.ways))
         tables = load_tables(name, VERSION, lambda report: build_automaton(exact, limit, report))
         final_cost = np.zeros(len(tables["cost"]), np.int32)
         shared = CostAutomaton(alphabet(exact.size), tables["next_state"], tables["cost"], final_cost)

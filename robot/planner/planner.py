@@ -17,6 +17,7 @@ from robot.mechanisms.graph import Edge, graph_for
 from robot.planner.travel import EFFORTS_PER_MILLISECOND, way_to
 from solver import methods
 from solver.cube import Move, apply_moves, size_of, solved_state
+from solver.cube.state import for_size
 from solver.search import CostAutomaton, SearchOptions, available_cores
 from vision.cameras.frames import DEVICE_LATENCY_SECONDS, USUAL_FRAME_SECONDS
 
@@ -120,7 +121,7 @@ class Planner:
             return chosen.default_seconds
         if self.machine.search_seconds is not None:
             return self.machine.search_seconds
-        budget = self.turn_seconds * SEARCH_SECONDS_PER_TURN_SECOND[size]
+        budget = self.turn_seconds * for_size(SEARCH_SECONDS_PER_TURN_SECOND, size)
         return round(min(max(budget, SHORTEST_SEARCH_SECONDS), LONGEST_SEARCH_SECONDS), 3)
 
     @cached_property

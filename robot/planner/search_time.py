@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from robot.mechanisms import Plan, Pose
 from robot.planner.planner import LONGEST_SEARCH_SECONDS, SHORTEST_SEARCH_SECONDS, Planner
 from solver import methods
+from solver.cube.state import for_size
 
 WAIT_PER_TURN_SECOND = 0.25
 """A search that is e times as long saves about this share of a turn. So a machine gains by waiting for so long."""
-BLIND_TURNS = {4: (1, 2)}
+BLIND_TURNS = {2: (), 4: (1, 2)}
 """By cube size, the stretches of a plan beside each of which the search starts afresh.
 
 A large cube has so many good beginnings that a longer search makes up for a few turns made after a glance.
@@ -29,8 +30,8 @@ class SearchTime:
             self._wait_seconds = planner.default_seconds(method) if seconds is None else seconds
         elif self._given is not None:
             self._wait_seconds = self._given
-        elif size in BLIND_TURNS:
-            self._wait_seconds, self._stretches = SHORTEST_SEARCH_SECONDS, iter(BLIND_TURNS[size])
+        elif blind_turns := for_size(BLIND_TURNS, size):
+            self._wait_seconds, self._stretches = SHORTEST_SEARCH_SECONDS, iter(blind_turns)
         else:
             self._wait_seconds = min(WAIT_PER_TURN_SECOND * planner.turn_seconds, LONGEST_SEARCH_SECONDS)
 

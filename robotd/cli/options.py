@@ -17,7 +17,7 @@ from solver.cube import size_of
 from solver.cube.listing import Cube, from_scramble, from_state, looks_like_state, read_listing
 from solver.cube.notes import Notes, without_size_doubt
 from solver.cube.patterns import read_pattern
-from solver.cube.state import SIZES, cube_name
+from solver.cube.state import SIZES, cube_name, require_size, size_called
 from solver.methods import MAX_SECONDS, MAX_THREADS
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MAX_LISTING_BYTES = 20_000_000
 _MOST_NUMBERS = 8
-DEFAULT_MACHINES = {2: "claws-2x2x2", 3: "four-gripper", 4: "claws-4x4x4", 5: "claws-5x5x5"}
+DEFAULT_MACHINES = {size: f"claws-{cube_name(size)}" for size in SIZES} | {3: "four-gripper"}
 CUBE_NAMES = ", ".join(map(cube_name, SIZES))
 
 
@@ -101,10 +101,8 @@ def puzzle_size(puzzle: str | None) -> int | None:
         return None
     if is_square1(puzzle):
         raise InputError("No machine turns a Square-1 yet. `robotd solve` and `robotd simulate` handle it.")
-    name = puzzle.lower().replace("×", "x")
-    for size in SIZES:
-        if name in (f"{size}x{size}x{size}", f"{size}x{size}", f"{size}" * 3, f"{size}"):
-            return size
+    if size := size_called(puzzle):
+        return require_size(size)
     raise InputError(f"{quoted(puzzle)} is not a puzzle. Choose from: {CUBE_NAMES}, square1.")
 
 
@@ -123,12 +121,6 @@ def read_cubes(
         cubes = [_read_state(" ".join(state or ()), size)]
     if puzzle is not None:
         cubes = [cube._replace(notes=without_size_doubt(cube.notes)) for cube in cubes]
-    for cube in cubes:
-        if size_of(cube.state) not in SIZES:
-            lengths = ", ".join(str(6 * each * each) for each in SIZES)
-            raise InputError(
-                f"The state has {len(cube.state)} stickers. robotd handles {lengths}: up to a {cube_name(max(SIZES))}."
-            )
     _print_notes(cubes)
     return cubes
 
@@ -181,7 +173,7 @@ def machine_for(name: str | Path | None, size: int | None) -> Machine:
     machine = load_machine(DEFAULT_MACHINES[size or 3] if name is None else name)
     if size is not None and machine.size != size:
         raise InputError(
-            f"{machine.name} takes a {machine.size}x{machine.size}x{machine.size}, not a {size}x{size}x{size}. "
+            f"{machine.name} takes a {machine.puzzle}, not a {cube_name(size)}. "
             f"Leave out --puzzle, or use --machine {DEFAULT_MACHINES[size]}."
         )
     return machine

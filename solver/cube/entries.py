@@ -18,8 +18,10 @@ from solver.cube.stickers import bare_stickers, is_balanced, net_widths, odd_row
 from solver.cube.tokens import reads_as_moves
 
 _IGNORED = re.compile(rf"(?P<kept>{LINK}|{NUMBERED})|{COMMENT.pattern}|{TIMER_HEADING.pattern}", re.DOTALL)
-_SHAPES = [shape for size in SIZES for shape in (net_widths(size), [size * size] * 6, [size] * 6 * size)]
-"""The stickers on each line of a state: as a net, face by face, or row by row."""
+_SHAPES = [
+    shape for size in (*SIZES, max(SIZES) + 1) for shape in (net_widths(size), [size * size] * 6, [size] * 6 * size)
+]
+"""The stickers on each line of a state: as a net, face by face, or row by row. The last size is there to be refused."""
 _MOST_LINES = 6 * max(SIZES) ** 2
 
 
@@ -114,7 +116,7 @@ def _shaped(lines: list[_Line]) -> Iterator[list[_Line]]:
     """Lines with no sticker, such as a face's label or a border, belong to the block that they touch."""
     for kind in range(2):
         filled = (index for index, line in enumerate(lines) if line.widths[kind])
-        rows = list(islice(filled, 6 * max(SIZES)))
+        rows = list(islice(filled, max(map(len, _SHAPES))))
         widths = [lines[index].widths[kind] for index in rows]
         for shape in _SHAPES:
             if widths[: len(shape)] == shape:

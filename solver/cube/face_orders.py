@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core.errors import InputError
 from solver.cube.geometry import FACES
 from solver.cube.notes import Notes
-from solver.cube.state import UNKNOWN, size_of
+from solver.cube.state import SIZES, UNKNOWN, size_of, size_refusal
 from solver.cube.stickers import from_net, net_widths, parse_stickers
 from solver.cube.unknown_stickers import UndecidedError, describe_filling, filled_in
 from solver.cube.validation import ImpossibleStateError, MisassembledError, normalise
@@ -40,6 +40,8 @@ OTHER_ORDERS: dict[str, Callable[[str], str]] = {
 
 def read_state(text: str, size: int | None) -> ReadState:
     letters, is_placed = parse_stickers(text, size)
+    if size is None and size_of(letters) not in SIZES:
+        raise InputError(f"The state has {len(letters)} stickers. {size_refusal(size_of(letters))}")
     try:
         return _legal(letters)
     except ImpossibleStateError as error:
@@ -76,5 +78,6 @@ def _in_another_order(letters: str, usual_error: InputError) -> ReadState:
             f"{' or '.join([*legal, *nearly])}. Label its faces, as in Up: ... Left: ..."
         )
     for order, cause in nearly.items():
-        usual_error.args = (f"{cause} The stickers were read in the order {order}, as the usual one fits worse.",)
+        cause.args = (f"{cause} The stickers were read in the order {order}, as the usual one fits worse.",)
+        usual_error = cause
     raise usual_error

@@ -4,11 +4,14 @@ Every reader returns its notes beside its result, as whole sentences. The comman
 the JSON key `notes`, as the HTTP API does; the page shows those; the Python API issues them as warnings.
 """
 
+from solver.cube.state import SIZES, cube_name
+
 Notes = tuple[str, ...]
 
 LOOKS_BIGGER = (
     "Its wide turns make this look like a scramble for a 4x4x4 or a bigger cube, but it was read for a 3x3x3. "
-    "If that is wrong, give it to a robot that turns that cube, or on the command line add --puzzle 4x4x4."
+    "If that is wrong, give it to a robot that turns that cube, or on the command line add "
+    f"--puzzle {' or '.join(cube_name(size) for size in SIZES if size > 3)}."
 )
 
 

@@ -1,6 +1,7 @@
 """Which facelets belong to one piece."""
 
 from functools import cache
+from typing import NamedTuple
 
 from solver.cube.geometry import NORMALS, Vector, combine, cross, face_of, facelet_at, sticker_positions
 from solver.cube.moves import permutation, rotations
@@ -63,12 +64,38 @@ def centre_orbits(size: int) -> Slots:
     return tuple(sorted({tuple(sorted({each[facelet] for each in turned})) for facelet in centre_facelets(size)}))
 
 
+def fixed_centres(size: int) -> tuple[int, ...]:
+    """The middle facelet of each face. Even cubes have none."""
+    area = size * size
+    return tuple(range(area // 2, 6 * area, area)) if size % 2 else ()
+
+
+class Orbit(NamedTuple):
+    """The slots among which pieces of one kind move."""
+
+    name: str
+    slots: Slots
+    turns: int
+    """The ways in which a piece can lie in a slot. A wing that shows its colours the other way round is its twin."""
+
+
+@cache
+def orbits(size: int) -> tuple[Orbit, ...]:
+    """Of every piece but the fixed centres."""
+    wings = [Orbit(f"wings {layer}", wing_facelets(size, layer), 1) for layer in range(2, size // 2 + 1)]
+    centres = [
+        Orbit(f"centres {orbit[0]}", tuple((facelet,) for facelet in orbit), 1)
+        for orbit in centre_orbits(size)
+        if orbit != fixed_centres(size)
+    ]
+    every = [Orbit("corners", corner_facelets(size), 3), Orbit("edges", edge_facelets(size), 2), *wings, *centres]
+    return tuple(orbit for orbit in every if orbit.slots)
+
+
 @cache
 def movable_pieces(size: int) -> Slots:
-    """Every piece but the middle of an odd cube's face."""
-    wings = (piece for layer in range(2, size // 2 + 1) for piece in wing_facelets(size, layer))
-    centres = ((facelet,) for facelet in centre_facelets(size) if size % 2 == 0 or facelet % size**2 != size**2 // 2)
-    return *corner_facelets(size), *edge_facelets(size), *wings, *centres
+    """Every piece but the fixed centres."""
+    return tuple(slot for orbit in orbits(size) for slot in orbit.slots)
 
 
 def slot_name(size: int, facelets: tuple[int, ...]) -> str:

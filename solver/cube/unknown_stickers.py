@@ -7,12 +7,11 @@ the slot with the fewest choices first. Each full cube is then validated like an
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from itertools import permutations
 
 from core.errors import InputError
 from solver.cube.geometry import FACES, face_of, facelet_name
-from solver.cube.pieces import Slots, centre_orbits, corner_facelets, edge_facelets, wing_facelets
+from solver.cube.pieces import fixed_centres, orbits
 from solver.cube.state import UNKNOWN, size_of
 from solver.cube.validation import ImpossibleStateError, normalise
 
@@ -80,26 +79,14 @@ def _schemes(letters: str, colours: list[str]) -> Iterator[dict[str, str]]:
             yield scheme
 
 
-@cache
-def _orbits(size: int) -> tuple[tuple[Slots, bool], ...]:
-    """The slots among which pieces move, and whether a piece can turn in its slot."""
-    wings = ((wing_facelets(size, layer), False) for layer in range(2, size // 2 + 1))
-    centres = ((tuple((facelet,) for facelet in orbit), False) for orbit in centre_orbits(size))
-    return (corner_facelets(size), True), (edge_facelets(size), True), *wings, *centres
-
-
 def _tries(letters: str, scheme: dict[str, str]) -> Iterator[str]:
     size = size_of(letters)
     spare: Counter[Piece] = Counter()
     open_slots: dict[Slot, Choices] = {}
-    for orbit, (slots, can_turn) in enumerate(_orbits(size)):
+    for orbit, (_, slots, turns) in enumerate(orbits(size)):
         pieces = [(orbit, "".join(scheme[face_of(size, facelet)] for facelet in slot)) for slot in slots]
         spare.update(pieces)
-        showing = {
-            colours[turn:] + colours[:turn]: (orbit, colours)
-            for _, colours in pieces
-            for turn in range(len(colours) if can_turn else 1)
-        }
+        showing = {colours[turn:] + colours[:turn]: (orbit, colours) for _, colours in pieces for turn in range(turns)}
         for slot in slots:
             given = "".join(letters[facelet] for facelet in slot)
             if UNKNOWN in given:
@@ -108,7 +95,10 @@ def _tries(letters: str, scheme: dict[str, str]) -> Iterator[str]:
                 spare[showing[given]] -= 1
             else:
                 return
-    yield from _place(letters, open_slots, spare)
+    stickers = list(letters)
+    for facelet in fixed_centres(size):
+        stickers[facelet] = scheme[face_of(size, facelet)]
+    yield from _place("".join(stickers), open_slots, spare)
 
 
 def _place(letters: str, open_slots: dict[Slot, Choices], spare: Counter[Piece]) -> Iterator[str]:

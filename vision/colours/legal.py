@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.errors import InputError
-from solver.cube import FACES, centre_facelets, corner_facelets, edge_facelets, wing_facelets
+from solver.cube import FACES
+from solver.cube.pieces import Orbit, orbits
+from solver.cube.state import require_size
 from vision.arrays import Floats, Indices
 from vision.colours.orbits import TwistingPieces, assign_freely, extra_cost_of_each_placement
 
-SIZES = (2, 3, 4)
 MARGIN_CAP = 20.0
 """Rivals less likely than this (in nats) are not looked for."""
 _COST_CAP = 1e4
@@ -50,28 +50,16 @@ class LikelyCube:
         return float(self.margins.min())
 
 
-def check_size(size: int) -> None:
-    if size not in SIZES:
-        raise InputError(f"Colours can be read on cubes of size 2, 3 and 4, not {size}.")
-
-
 @cache
 def piece_kinds(size: int) -> dict[str, PieceKind]:
     """The kinds of piece that move on a cube of this size."""
-    check_size(size)
 
-    def kind(facelets: object, stickers: int, turns: int) -> PieceKind:
-        slots = np.asarray(facelets, dtype=np.intp).reshape(-1, stickers)
-        return PieceKind(slots, np.stack([np.roll(slots // size**2, turn, axis=1) for turn in range(turns)], axis=1))
+    def kind(orbit: Orbit) -> PieceKind:
+        slots = np.array(orbit.slots, dtype=np.intp)
+        letters = [np.roll(slots // size**2, turn, axis=1) for turn in range(orbit.turns)]
+        return PieceKind(slots, np.stack(letters, axis=1))
 
-    kinds = {"corners": kind(corner_facelets(size), 3, 3)}
-    if size == 3:
-        kinds["edges"] = kind(edge_facelets(size), 2, 2)
-    if size == 4:
-        # A wing cannot flip in place: showing its colours the other way round makes it its twin.
-        kinds["wings"] = kind(wing_facelets(size), 2, 1)
-        kinds["centres"] = kind(centre_facelets(size), 1, 1)
-    return kinds
+    return {orbit.name: kind(orbit) for orbit in orbits(require_size(size))}
 
 
 @cache
@@ -83,8 +71,8 @@ def _tie_breaker(size: int) -> Floats:
 def most_likely_cube(size: int, cost: NDArray[np.floating], margin_cap: float = MARGIN_CAP) -> LikelyCube:
     """The legal cube with the least summed `cost[facelet, letter]`, exactly.
 
-    Costs are negative natural logarithms of likelihoods; a facelet never seen has a row of zeros. The centres of a
-    3x3x3 carry their own faces' letters. A `margin_cap` of 0 saves the time of looking for rivals.
+    Costs are negative natural logarithms of likelihoods; a facelet never seen has a row of zeros. An odd cube's fixed
+    centres carry their own faces' letters. A `margin_cap` of 0 saves the time of looking for rivals.
     """
     kinds = piece_kinds(size)
     if cost.shape != (6 * size * size, 6) or np.isnan(cost).any():
@@ -116,16 +104,16 @@ def _place_twisting_pieces(costs: dict[str, Floats], margin_cap: float) -> tuple
     # Most readings are clear, and then a low limit prunes nearly everything.
     limit = margin_cap + 4.0
     while True:
-        orbits = [TwistingPieces(costs[name], limit) for name in names]
-        best = float(np.min(sum(orbit.by_parity for orbit in orbits)))
+        placed = [TwistingPieces(costs[name], limit) for name in names]
+        best = float(np.min(sum(orbit.by_parity for orbit in placed)))
         reach = best + margin_cap + 1e-8
         if reach <= limit:
             break
         limit = min(reach, limit * 3)
     # Corners and edges share one parity. Even cubes have no such law.
-    prices = [orbits[1].by_parity, orbits[0].by_parity] if len(orbits) == 2 else [np.zeros(2)]
+    prices = [placed[1].by_parity, placed[0].by_parity] if len(placed) == 2 else [np.zeros(2)]
     extras = {
         name: orbit.best_with_each_placement(price, reach) - best
-        for name, orbit, price in zip(names, orbits, prices, strict=True)
+        for name, orbit, price in zip(names, placed, prices, strict=True)
     }
-    return extras, best - sum(orbit.lawless for orbit in orbits)
+    return extras, best - sum(orbit.lawless for orbit in placed)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.cube.pieces import fixed_centres
 from vision.arrays import Floats, Indices
 from vision.colours.palette import USUAL_RGB
 from vision.colours.pricing import FREEDOM, price
@@ -126,8 +127,8 @@ class ColourModel:
         """First guesses at the paints, the likeliest first."""
         yield self.guess(self.usual)
         yield self.guess(self.tightest_groups())
-        centres = [self.points[facelets == facelet] for facelet in range(4, 54, 9)]
-        if size == 3 and all(len(points) for points in centres):
+        centres = [self.points[facelets == facelet] for facelet in fixed_centres(size)]
+        if centres and all(len(points) for points in centres):
             yield self.guess(np.array([points.mean(axis=0) for points in centres]))
 
     def guess(self, paints: Floats) -> Fit:

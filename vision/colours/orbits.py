@@ -104,8 +104,8 @@ class TwistingPieces:
 
 
 def assign_freely(cost: Floats) -> NDArray[np.intp]:
-    """The piece in each slot, for pieces bound by no law: the wings and centres of a 4x4x4."""
-    from scipy.optimize import linear_sum_assignment  # slow to import, and only the 4x4x4 needs it
+    """The piece in each slot, for pieces bound by no law: the wings and centres of a big cube."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and only big cubes need it
 
     pieces: NDArray[np.intp] = linear_sum_assignment(cost)[1]
     return pieces

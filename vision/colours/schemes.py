@@ -22,6 +22,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.cube import permutation, rotations
+from solver.cube.pieces import fixed_centres
 from solver.jit import kernel
 from vision.arrays import Floats, Indices
 from vision.colours.legal import LikelyCube, most_likely_cube, piece_kinds
@@ -119,8 +120,9 @@ def _bounds_by_scheme(size: int, cost: Floats) -> Floats:
 
 
 def centre_costs(size: int, cost: Floats) -> Floats:
-    """By scheme and orientation. Only a 3x3x3 has fixed centres to tell orientations apart; the others try one."""
-    return cost[4::9][_LETTERS, letterings()].sum(axis=2) if size == 3 else np.zeros((len(letterings()), 1))
+    """By scheme and orientation. Only an odd cube has fixed centres to tell orientations apart; the others try one."""
+    centres = list(fixed_centres(size))
+    return cost[centres][_LETTERS, letterings()].sum(axis=2) if centres else np.zeros((len(letterings()), 1))
 
 
 def promising_cubes(

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from solver.cube import is_solved
+from solver.cube.pieces import fixed_centres
+from solver.cube.state import require_size
 from vision.arrays import Floats, Indices
-from vision.colours.legal import check_size
 from vision.colours.model import ColourModel, Fit
 from vision.colours.palette import USUAL_RGB, usual_colours_of
 from vision.colours.schemes import best_lettered_cube, pattern_of, upright, with_rival
@@ -36,12 +37,14 @@ class ColourSearch:
         self._seen = looks > 0
         self._answers: dict[bytes, Answer[Fit]] = {}
         self.named = usual_colours_of(centres) if centres else list(_LETTERS)
-        self.hidden_centres = np.flatnonzero(looks[4::9] == 0) if size == 3 and centres else _LETTERS[:0]
+        self._centres = np.array(fixed_centres(size), np.intp)
+        self.hidden_centres = np.flatnonzero(looks[self._centres] == 0) if centres else _LETTERS[:0]
 
     def costs(self, fit: Fit) -> Floats:
         cost: Floats = self._gather @ fit.cost
         if len(self.hidden_centres):
-            cost[4 + 9 * self.hidden_centres] = self.model.naming_costs(fit.paints)[self.named][self.hidden_centres]
+            by_face = self.model.naming_costs(fit.paints)[self.named]
+            cost[self._centres[self.hidden_centres]] = by_face[self.hidden_centres]
         return cost
 
     def first_paints(self, start: Fit) -> Indices:
@@ -89,7 +92,7 @@ class ColourSearch:
     def reading(self, answer: Answer[Fit]) -> Reading:
         if is_solved(answer.best.cube.state) and too_dull_to_be_solved(self.samples):
             return Reading.failed(self.size, NO_CUBE)
-        if self.size != 3:
+        if self.size % 2 == 0:
             answer = replace(answer, best=upright(answer.best, self.model.naming_costs(answer.fit.paints)[self.named]))
         name_of_paint = np.argsort(self.model.usual_lettering(answer.fit.paints))
         reading = replace(answer.reading(self.size, self.samples, name_of_paint), warnings=_warnings(self.samples))
@@ -100,17 +103,17 @@ class ColourSearch:
                 "The pieces do not fit the centres' colours in the config. "
                 "Load the cube as `centres` says, or correct `centres`."
             )
-            return replace(reading, sure=False, problem=problem, doubtful=tuple(4 + 9 * face for face in misnamed))
+            return replace(reading, sure=False, problem=problem, doubtful=tuple(self._centres[misnamed].tolist()))
         return reading
 
 
 def read_colours(size: int, samples: Samples, *, centres: Mapping[str, str] | None = None) -> Reading:
     """The most likely legal cube, in any six colours and any scheme.
 
-    A 3x3x3's letters follow its centres, and `centres` names the colour of any that no camera sees. An even cube is
+    An odd cube's letters follow its centres, and `centres` names the colour of any that no camera sees. An even cube is
     lettered with the colours in `centres`, or else with white as U and green as F, as far as its scheme allows.
     """
-    check_size(size)
+    require_size(size)
     if len(samples.facelet) and not 0 <= samples.facelet.min() <= samples.facelet.max() < 6 * size * size:
         raise ValueError(f"A cube of size {size} has facelets 0 to {6 * size * size - 1}")
     if refused := refusal(size, samples.usable()):

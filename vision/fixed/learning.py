@@ -6,6 +6,7 @@ import numpy as np
 
 from core.errors import InputError, JobError
 from solver.cube import FACES
+from solver.cube.pieces import fixed_centres
 from vision.arrays import Indices
 from vision.cameras.settings import CameraSettings
 from vision.colours.doubt import name_stickers
@@ -93,7 +94,8 @@ def _check_centres(
     check = CentreCheck(sampler)
     if not check.hides_centres(shots):
         return
-    names = {face: calibration.colour_names[letter] for face, letter in zip(FACES, state[4::9], strict=True)}
+    middles = zip(FACES, fixed_centres(calibration.size), strict=True)
+    names = {face: calibration.colour_names[state[facelet]] for face, facelet in middles}
     if centres and names != dict(centres):
         seen = ", ".join(f"{face}: {name}" for face, name in names.items())
         raise CalibrationError(

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from core.errors import InputError
 from core.files import read_text, write_atomically
 from solver.cube import FACES, facelet_name
+from solver.cube.state import SIZES
 from vision.fixed.appearance import LabelledSamples
 from vision.fixed.calibration import Calibration
 from vision.fixed.learning import MOST_EXAMPLES, unseen_letters
@@ -17,7 +18,7 @@ from vision.fixed.sampling import Site
 
 FORMAT_VERSION = 1
 _LARGEST_FILE_BYTES = 16 * 2**20
-_MOST_SITES = 500
+_MOST_SITES = 32 * max(SIZES) ** 2
 _MOST_CAMERAS = 16
 
 _Level = Annotated[float, Field(ge=0, le=255)]
@@ -36,7 +37,7 @@ class _StoredSite(BaseModel):
 
 class _StoredCalibration(BaseModel):
     format: Literal[1]
-    size: Literal[2, 3, 4]
+    size: int = Field(ge=min(SIZES), le=max(SIZES), strict=True)
     positions: list[_StoredSite] = Field(max_length=_MOST_SITES)
 
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.cube.state import SIZES
 from vision.arrays import Floats
 from vision.photos.edges import EdgeMap, Image
 
@@ -18,7 +19,7 @@ _LEAST_COMPACTNESS = 0.93
 """Area over that of a parallelogram with the same second moments: 1.05 for a disc, 0.87 for a triangle."""
 _MOST_ELONGATION = 2.0
 _MOST_CELLS = 300
-_MOST_ALIKE = 19
+_MOST_ALIKE = max(SIZES) ** 2 + 3
 _SAME_COLOUR_LEVELS = 20
 _SQUARE = np.ones((3, 3), np.uint8)
 

@@ -8,8 +8,8 @@ import numpy as np
 from core.errors import InputError, quoted
 from core.files import read_text
 from solver.cube import FACES, facelet_name
+from solver.cube.state import SIZES, sticker_counts
 from vision.arrays import Floats
-from vision.colours.legal import SIZES
 
 MAX_FILE_BYTES = 1_000_000
 _NUMBERED_FACES = "ULFRBD"
@@ -37,7 +37,7 @@ def load_colours(path: Path) -> tuple[int, Floats]:
         raise InputError(f'{path} has no list named "rgb". {_SHAPE}')
     size = next((size for size in SIZES if 6 * size * size == len(colours)), None)
     if size is None:
-        raise InputError(f"{path} has {len(colours)} colours. A 2x2x2 has 24, a 3x3x3 has 54 and a 4x4x4 has 96.")
+        raise InputError(f"{path} has {len(colours)} colours. {sticker_counts()}")
     if content.get("size") not in (None, size, str(size)):
         given = quoted(json.dumps(content["size"]))
         raise InputError(

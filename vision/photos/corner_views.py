@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from solver.cube.state import SIZES
 from vision.colours.any_way_up import read_any_way_up
 from vision.colours.legal import piece_kinds
 from vision.colours.placings import Placings, placing_of
@@ -13,7 +14,7 @@ from vision.colours.schemes import rotated_facelets
 from vision.corners import find_corner
 from vision.photos.arranging import described, held_as_usual, judged
 from vision.photos.edges import Image
-from vision.photos.faces import Attempt, Face
+from vision.photos.faces import TOO_LARGE, Attempt, Face
 from vision.photos.files import WHAT_TO_TAKE
 from vision.photos.mistakes import same_face
 
@@ -48,6 +49,8 @@ def read_corners(images: Mapping[str, Image]) -> Attempt:
 
 def _joined(faces: list[Face]) -> Attempt:
     size = round(len(faces[0].rgb) ** 0.5)
+    if size not in SIZES:
+        return Attempt.failed(faces[:6], 0, TOO_LARGE)
     rgb, labels = np.concatenate([face.rgb for face in faces]), [face.label for face in faces]
     found = read_any_way_up(size, rgb, _joinings(size), np.zeros(3))
     repeats = any(same_face(first.rgb, second.rgb) for first in faces[:3] for second in faces[3:6])

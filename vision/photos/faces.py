@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.cube.state import SIZES, listed_cubes
 from vision.arrays import Floats
 from vision.colours.any_way_up import PlacedReading
-from vision.colours.legal import SIZES
 from vision.colours.placings import AS_GIVEN
 from vision.photos.arranging import described, read_six_faces
 from vision.photos.edges import Image
@@ -18,6 +18,7 @@ from vision.photos.mistakes import repeated_faces
 from vision.photos.sampling import sticker_colours
 from vision.reading import Reading
 
+TOO_LARGE = f"The cube has more than {max(SIZES)} stickers along an edge. Only {listed_cubes()} cubes can be read."
 _BLACK_LEVEL = 12
 _MOST_SECOND_CHOICES = 8
 
@@ -124,8 +125,7 @@ def _read_as(photographs: Mapping[str, Photograph], size: int, corners: Sequence
         for label, each in photographs.items()
     ]
     if size not in SIZES:
-        problem = "The cube has more than 4 stickers along an edge. Only 2x2x2, 3x3x3 and 4x4x4 cubes can be read."
-        return Attempt.failed(faces, 0, problem)
+        return Attempt.failed(faces, 0, TOO_LARGE)
     if len(grids) < 6:
         return _without_grids(size, faces)
     for first, second in combinations(faces, 2):

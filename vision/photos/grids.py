@@ -5,16 +5,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from solver.cube.state import SIZES
 from vision.arrays import Floats
 from vision.photos.cells import find_cells
 from vision.photos.edges import EdgeMap
 from vision.photos.evidence import STEPS, sticker_scores
 from vision.photos.lattices import Lattice, find_lattices, project, shifted
 
-GRID_SIZES = (2, 3, 4, 5)
-"""A grid of 5 is sought only to tell a larger cube from a part of it."""
+GRID_SIZES = (*SIZES, max(SIZES) + 1)
+"""The last is sought only to tell a larger cube from a part of it."""
 _MOST_CELLS_TO_SLIDE_OVER = 2500
-_UNMISTAKABLE_QUALITY = {2: 1.6, 3: 1.5, 4: 1.5, 5: 1.5}
+_UNMISTAKABLE_QUALITY = dict.fromkeys(GRID_SIZES, 1.5) | {2: 1.6}
 """By size. A perfect grid has 1.7, and clutter makes a fair one of 2 by chance."""
 _PRICE_OF_GOING_ON = 0.4
 _PATCH_SCORE = 0.7

@@ -1,4 +1,4 @@
-"""The 2x2x2, 3x3x3 and 4x4x4 on the command line."""
+"""Cubes of every size on the command line."""
 
 import random
 from typing import Any

@@ -16,8 +16,8 @@ from robotd.server.job_queue import TooManyError
 from robotd.server.requests import JobRequest
 from robotd.server.status import Status
 from robotd.server.supervisor import Supervisor
+from solver.cube.named_patterns import named_patterns
 from solver.cube.notes import Notes
-from solver.cube.patterns import NAMED_PATTERNS
 
 
 class EventStream(StreamingResponse):
@@ -69,6 +69,6 @@ def routes(supervisor: Supervisor) -> APIRouter:
     @router.get("/patterns")
     async def list_patterns() -> list[str]:
         """The names that a pattern job takes on this machine."""
-        return list(NAMED_PATTERNS) if supervisor.robot.machine.size == 3 else []
+        return list(named_patterns(supervisor.robot.machine.size))
 
     return router

@@ -31,6 +31,7 @@ def test_the_seven_presets_load_under_their_own_names():
     assert [load_machine(name).name for name in reference_names()] == [
         "claws-2x2x2",
         "claws-4x4x4",
+        "claws-5x5x5",
         "five-motor",
         "flipper",
         "four-gripper",

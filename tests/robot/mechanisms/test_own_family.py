@@ -9,8 +9,9 @@ from robot.config import ConfigError
 from robot.control.assembly import copy_config, load_machine, update_config
 from robot.control.jobs import Job
 from robot.control.robot import RunOptions
+from robot.planner import Planner
 from sim.simulation import simulate
-from solver.cube import apply_moves, is_solved, parse_moves, solved_state
+from solver.cube import apply_moves, invert, is_solved, parse_moves, solved_state
 from tests.robot.config.test_manual import DOCS, example
 
 MANUAL = (DOCS / "own-family.md").read_text(encoding="utf-8")
@@ -42,15 +43,25 @@ def test_the_manuals_elevator_scans_and_solves(elevator):
     assert solves(load_machine(elevator))
 
 
-def test_the_elevator_takes_a_larger_cube(elevator):
+def enlarged(elevator, size):
     joint = ("joints", "elevator")
-    changes = {
-        ("puzzle",): "4x4x4",
-        (*joint, "positions"): [0, 1, 2, 3, 4],
-        (*joint, "stroke_seconds"): 0.5,
-        (*joint, "stepper", "position_mm", 4): 330,
-    }
-    assert solves(update_config(elevator, changes), "Rw U F2")
+    changes = {("puzzle",): size, (*joint, "positions"): list(range(size + 1)), (*joint, "stroke_seconds"): 0.5}
+    return update_config(
+        elevator, changes | {(*joint, "stepper", "position_mm", rows): 130 + 50 * rows for rows in range(4, size + 1)}
+    )
+
+
+def test_the_elevator_takes_a_larger_cube(elevator):
+    assert solves(enlarged(elevator, 4), "Rw U F2")
+
+
+def test_the_elevator_turns_any_layers_of_a_5x5x5_and_is_refused_a_6x6x6(elevator):
+    planner = Planner(enlarged(elevator, 5))
+    home, moves = planner.mechanism.home, parse_moves("Rw U 3F' Dw2 2L B", 5).moves
+    assert is_solved(apply_moves(solved_state(5), [*invert(moves), *planner.carry_out(moves, home).moves]))
+    assert planner.carry_out(parse_moves("Dw", 5).moves, home).steps == ({"elevator": 3}, {"turntable": 90})
+    with pytest.raises(ConfigError, match=r"puzzle: .*not take a 6x6x6"):
+        enlarged(elevator, 6)
 
 
 def test_the_released_example_loads_unchanged(tmp_path):

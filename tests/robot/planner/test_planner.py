@@ -28,6 +28,7 @@ from solver.cube import (
 )
 from solver.cube.patterns import shows_pattern
 from solver.search import SearchOptions
+from tests.presets import QUICKLY_SOLVED
 from tests.robot.config.variations import claws_for_3x3x3, endless, on_faces, setting, varied, wrists
 from tests.robot.planner import brute_force
 
@@ -73,7 +74,7 @@ def some_poses(planner, rng, count):
     return [planner.mechanism.home, *rng.choices(brute_force.all_poses(planner.mechanism), k=count - 1)]
 
 
-@pytest.mark.parametrize("name", EVERY_MACHINE)
+@pytest.mark.parametrize("name", [*QUICKLY_SOLVED, *VARIATIONS])
 def test_carrying_out_is_as_fast_as_brute_force(name):
     planner, rng = planner_for(name), random.Random(name)
     big = len(brute_force.all_poses(planner.mechanism)) > 30
@@ -105,6 +106,7 @@ def test_any_notation_is_carried_out(name):
         ("claws-2x2x2", "R2", 0.11 + 0.076),  # each side turns a quarter
         ("claws-2x2x2", "R L'", 0),
         ("claws-4x4x4", "Rw Lw", 0.11 + 0.076),
+        ("claws-5x5x5", "3R", 2 * (0.11 + 0.076)),  # Rw one way and 3Rw the other
     ],
 )
 def test_known_fastest_ways(name, moves, seconds):
@@ -163,6 +165,7 @@ def test_a_pose_that_drops_the_cube_is_refused():
         ("six-motor", 0),
         ("five-motor", 0),
         ("claws-4x4x4", 0),
+        ("claws-5x5x5", 0),
         ("four-gripper", 0.01),
         ("two-gripper", 0.01),
         ("flipper", 0.03),
@@ -172,7 +175,7 @@ def test_the_automaton_prices_solutions_as_the_exact_planner_does(name, toleranc
     planner, rng = planner_for(name), random.Random(name)
     errors = []
     for pose in some_poses(planner, rng, 60):
-        if name == "claws-4x4x4":
+        if name.startswith("claws"):
             pose = planner.carry_out(random_moves(planner, rng, 3), planner.mechanism.home).end
         moves = random_moves(planner, rng, 20)
         errors.append(abs(planner.costs(pose).price(moves) / 1000 / planner.seconds_for(moves, pose) - 1))
@@ -223,7 +226,7 @@ def test_on_the_2x2x2_the_fastest_plan_beats_the_shortest_solution():
     assert min(saved) >= 0 < max(saved)
 
 
-@pytest.mark.parametrize("name", [*reference_names(), "no motor on L", "claws for the 3x3x3"])
+@pytest.mark.parametrize("name", [*QUICKLY_SOLVED, "no motor on L", "claws for the 3x3x3"])
 def test_a_random_cube_is_solved_from_where_the_scan_ends(name):
     planner = planner_for(name)
     pose, state = planner.scan(planner.mechanism.home)[-1].end, random_state(planner.machine.size, random.Random(name))

@@ -42,7 +42,9 @@ def test_a_covered_sticker_does_not_show_where_it_is_sampled(facelet):
     assert [each for each, level in seen.items() if level.mean() < 120] == [facelet]
 
 
-@pytest.mark.parametrize("preset", ["claws-4x4x4", "claws-2x2x2", "four-gripper", "two-gripper", "six-motor"])
+@pytest.mark.parametrize(
+    "preset", ["claws-5x5x5", "claws-4x4x4", "claws-2x2x2", "four-gripper", "two-gripper", "six-motor"]
+)
 @pytest.mark.parametrize("view", [UPPER_VIEW, LOWER_VIEW], ids=["upper", "lower"])
 def test_nothing_is_drawn_over_a_sticker_that_is_not_covered(preset, view):
     machine = load_machine(preset)

@@ -13,7 +13,7 @@ from vision.cameras.geometry import CORNER_NAMES
 from vision.cameras.settings import CameraSettings, Patch
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 @pytest.mark.parametrize("hidden_corner", CORNER_NAMES)
 def test_patches_are_where_a_pinhole_camera_sees_the_models_stickers(size, hidden_corner):
     stickers = np.array(sticker_positions(size), float)

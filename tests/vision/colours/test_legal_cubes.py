@@ -44,7 +44,7 @@ def test_free_pieces_agree_with_trying_every_filling():
     assert extra_cost_of_each_placement(cost, assign_freely(cost)) == pytest.approx(expected - expected.min())
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 def test_any_costs_give_a_legal_cube_that_no_other_beats(size):
     rng, chance = np.random.default_rng(size), random.Random(size)
     for _ in range(8):
@@ -55,7 +55,7 @@ def test_any_costs_give_a_legal_cube_that_no_other_beats(size):
         assert cube.cost <= cost[np.arange(len(state)), letters_of(state)].sum() + 1e-4
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 def test_a_margin_is_the_price_of_forbidding_that_colour(size):
     cost = np.random.default_rng(size).random((6 * size * size, 6)) * 6
     cube = most_likely_cube(size, cost)
@@ -88,8 +88,8 @@ def test_handedness_tells_a_wing_from_its_twin():
 
 
 def test_bad_arguments_are_refused():
-    with pytest.raises(InputError, match="not 5"):
-        most_likely_cube(5, np.zeros((150, 6)))
+    with pytest.raises(InputError, match="not take a 6x6x6"):
+        most_likely_cube(6, np.zeros((216, 6)))
     with pytest.raises(ValueError, match="54 rows"):
         most_likely_cube(3, np.full((54, 6), np.nan))
 

@@ -47,7 +47,7 @@ def scrambled(size=3, seed=0):
     return random_state(size, random.Random(seed))
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 @pytest.mark.parametrize("lamp", [(1, 1, 1), (1.1, 0.85, 0.5), (0.25, 0.28, 0.33)])
 def test_scrambled_cubes_are_read_surely_under_any_lamp(size, lamp):
     for seed in range(5):
@@ -56,7 +56,7 @@ def test_scrambled_cubes_are_read_surely_under_any_lamp(size, lamp):
         assert (reading.state, reading.sure, reading.colour_names) == (state, True, COLOUR_NAMES)
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 @pytest.mark.parametrize("moves", ["", "U", "R2 L2 U2 D2 F2 B2", "R U R' U'"])
 def test_solved_cubes_and_patterns_are_as_sure(size, moves):
     for seed in range(5):
@@ -64,7 +64,7 @@ def test_solved_cubes_and_patterns_are_as_sure(size, moves):
         assert (reading.state, reading.sure) == (after(moves, size), True)
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 @pytest.mark.parametrize(
     "paints", [PASTELS, [PAINTS[index] for index in (0, 1, 2, 5, 4, 3)]], ids=["pastel", "japanese"]
 )
@@ -174,7 +174,7 @@ def test_scans_without_a_cube_are_refused(rows, colour, words):
     assert words in reading.problem
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 def test_random_colours_and_scraps_of_a_scan_are_never_sure(size):
     rng, count = np.random.default_rng(size), 6 * size * size
     for seen in (count, count, count, count // 2, 5, 1, 0):

@@ -15,7 +15,7 @@ def scrambled(size):
 
 
 @pytest.mark.parametrize("body", ["black", "white", "stickerless"])
-@pytest.mark.parametrize(("size", "roll"), [(2, 70), (3, 180), (4, 305)])
+@pytest.mark.parametrize(("size", "roll"), [(2, 70), (3, 180), (4, 305), (5, 20)])
 def test_a_cube_is_found_any_way_up_in_a_hand_and_in_clutter(size, roll, body):
     look = Look(body, logo=True, fingers=True, background="clutter", share=0.75)
     image, corners = corner_photograph(scrambled(size), look, size, yaw=38, roll=roll)

@@ -65,7 +65,7 @@ def test_the_placings_are_all_the_cubes_that_six_pictures_make():
         assert sum(way.tobytes() in known for way in stickers_of(2, placing)[rotated_facelets(2)]) == 1
 
 
-@pytest.mark.parametrize("size", [3, 4])
+@pytest.mark.parametrize("size", [3, 4, 5])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_scrambled_cube_is_found_over_all_placings(size, seed):
     state = random_state(size, random.Random(seed))
@@ -154,7 +154,7 @@ def test_the_picture_that_is_asked_for_settles_which_cube_it_is(tmp_path):
     assert same_cube(reading.state, LIGHT_SCRAMBLE)
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 def test_two_opposite_corners(size, tmp_path):
     state = random_state(size, random.Random(size))
     reading = scan_path(save({"a": from_corner(state), "b": from_corner(state, "x2 y'")}, tmp_path)).reading

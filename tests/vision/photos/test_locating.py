@@ -42,7 +42,7 @@ def test_scenes(scene, body):
 
 
 @pytest.mark.parametrize("body", BODIES)
-@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
 def test_a_solved_cube_shows_its_size_by_its_seams_alone(size, body):
     reading = scan_images(photograph(solved_state(size), Look(body=body, logo=True), size)).reading
     assert (reading.state, reading.sure) == (solved_state(size), True)
@@ -62,11 +62,11 @@ def test_a_poor_picture_borrows_the_grid_of_the_others():
     assert (reading.state, reading.sure) == (solved_state(3), True)
 
 
-def test_a_larger_cube_is_refused():
-    state = "".join(random.Random(0).choices(FACES, k=150))
+@pytest.mark.parametrize("state", [scrambled(6), solved_state(6)], ids=["scrambled", "solved"])
+def test_a_larger_cube_is_refused(state):
     reading = scan_images(photograph(state, Look(share=0.75))).reading
     assert reading.state is None
-    assert "more than 4 stickers" in reading.problem
+    assert "more than 5 stickers" in reading.problem
 
 
 @pytest.mark.parametrize("scene", ["plain", "clutter", "tiles"])
