@@ -3,57 +3,59 @@
 // from far to near and dropping the faces that look away hides exactly what should be hidden.
 
 import { paintOf } from "./colours.js";
+import { drawArrow, drawRing } from "./marks.js";
 import { FRAMES, addScaled, dot, layerOf, rotate, sizeOf, stickers } from "./model.js";
+import { rectangle, viewpoint } from "./viewpoint.js";
 
-const EYE_DISTANCE = 7.5; // in half edges of the cube
 const STICKER_HALF_WIDTH = 0.89;
+const RING_HALF_WIDTHS = { target: 0.66, lit: 0.9 };
+const DIM_SHADE = 0.38;
 const BODY = "#0c0e12";
 const LIGHT = [-0.25, 0.6, 0.76];
-const SQUARE = [[-1, -1], [1, -1], [1, 1], [-1, 1]];
 
-/** `twist` is the axis being turned about and each layer's angle; `orbit` is where the viewer stands. */
-export function drawCube(context, width, height, { state, scheme, orbit, twist }) {
+/**
+ * `twist` is the axis being turned about and each layer's angle; `orbit` is where the viewer stands.
+ * `marks` may list the facelets that are `lit`, `target` and `dim`, and give the next move as `arrow`.
+ */
+export function drawCube(context, width, height, { state, scheme, orbit, twist, marks }) {
   const size = sizeOf(state);
-  const scale = (Math.min(width, height) * 0.275) / size;
-  const eye = [0, 0, EYE_DISTANCE * size];
-  const toView = (point) => rotate(rotate(point, [0, 1, 0], orbit.yaw), [1, 0, 0], -orbit.pitch);
-  const project = ([x, y, z]) => {
-    const nearness = (scale * eye[2]) / (eye[2] - z);
-    return [width / 2 + x * nearness, height * 0.47 - y * nearness];
-  };
-  const facesEye = (point, normal) => dot(addScaled(eye, point, -1), normal) > 0;
+  const view = viewpoint(width, height, size, orbit);
+  const { scale, middle } = view;
 
   context.imageSmoothingQuality = "medium";
   context.clearRect(0, 0, width, height);
-  drawShadow(context, width / 2, height * 0.47 + scale * size * 1.5, scale * size * 1.6);
+  if (orbit.pitch > 0) drawShadow(context, middle[0], middle[1] + scale * size * 1.45, scale * size * 1.6);
 
   const axis = twist?.axis ?? FRAMES.U.normal;
   const slabs = twist
     ? twist.angles.map((angle, index) => ({ angle, first: index + 1, last: index + 1 }))
     : [{ angle: 0, first: 1, last: size }];
   const middleOf = (slab) => size + 1 - slab.first - slab.last;
-  const eyeHeight = dot(eye, toView(axis));
+  const eyeHeight = dot(view.eye, view.toView(axis));
   slabs.sort((a, b) => Math.abs(middleOf(b) - eyeHeight) - Math.abs(middleOf(a) - eyeHeight));
 
   for (const slab of slabs) {
-    const place = (point) => toView(rotate(point, axis, slab.angle));
+    const turned = (point) => rotate(point, axis, slab.angle);
     const extent = (direction) => (dot(direction, axis) ? slab.last - slab.first + 1 : size);
-    const quad = (centre, { across, down }, halfWidth, halfHeight) =>
-      SQUARE.map(([u, v]) => project(place(addScaled(addScaled(centre, across, u * halfWidth), down, v * halfHeight))));
+    const quad = (...shape) => rectangle(...shape).map((corner) => view.project(turned(corner)));
 
     for (const frame of Object.values(FRAMES)) {
       const centre = addScaled(axis.map((value) => value * middleOf(slab)), frame.normal, extent(frame.normal));
-      if (!facesEye(place(centre), place(frame.normal))) continue;
+      if (!view.facesEye(turned(centre), turned(frame.normal))) continue;
       drawBody(context, quad(centre, frame, extent(frame.across), extent(frame.down)), scale * 0.14);
     }
     stickers(size).forEach(({ face, centre }, index) => {
       const layer = layerOf(centre, axis, size);
-      const normal = place(FRAMES[face].normal);
-      if (layer < slab.first || layer > slab.last || !facesEye(place(centre), normal)) return;
-      const corners = quad(centre, FRAMES[face], STICKER_HALF_WIDTH, STICKER_HALF_WIDTH);
-      drawSticker(context, corners, paintOf(state[index], scheme), 0.2 * (1 - Math.max(0, dot(normal, LIGHT))));
+      const normal = turned(FRAMES[face].normal);
+      if (layer < slab.first || layer > slab.last || !view.facesEye(turned(centre), normal)) return;
+      const shade = marks.dim?.includes(index) ? DIM_SHADE : 0.2 * (1 - Math.max(0, dot(view.toView(normal), LIGHT)));
+      drawSticker(context, quad(centre, FRAMES[face], STICKER_HALF_WIDTH), paintOf(state[index], scheme), shade);
+      for (const [kind, halfWidth] of Object.entries(RING_HALF_WIDTHS)) {
+        if (marks[kind]?.includes(index)) drawRing(context, quad(centre, FRAMES[face], halfWidth), kind, scale);
+      }
     });
   }
+  if (marks.arrow && !twist) drawArrow(context, view, size, marks.arrow);
 }
 
 function drawShadow(context, x, y, radius) {

@@ -72,9 +72,45 @@ export function readMove(word, size) {
   return { face: letter, turns, first: Number(from ?? (wide ? 1 : last)), last };
 }
 
+/** The move that turns one layer a quarter, clockwise about `axis` or not. It is named from the nearer face. */
+export function layerMove(axis, layer, clockwise, size) {
+  const ways = Object.entries(FRAMES)
+    .filter(([, { normal }]) => dot(normal, axis))
+    .map(([face, { normal }]) => ({ face, depth: dot(normal, axis) > 0 ? layer : size + 1 - layer, same: dot(normal, axis) > 0 }));
+  const sliceOf = (face) => Object.keys(SLICE_FACES).find((letter) => SLICE_FACES[letter] === face);
+  const { face, depth, same } = ways.find((way) => 2 * way.depth <= size) ?? ways.find((way) => sliceOf(way.face));
+  const name = depth === 1 ? face : size === 3 ? sliceOf(face) : depth + face;
+  return same === clockwise ? name : `${name}'`;
+}
+
+/** Neighbouring moves about one axis, taken together: the quarters by which each layer turns about it. */
+export function twistsOf(moves, size) {
+  const twists = [];
+  for (const word of moves) {
+    const { face, turns, first, last } = readMove(word, size);
+    const normal = FRAMES[face].normal;
+    if (!twists.length || !dot(twists.at(-1).axis, normal)) twists.push({ axis: normal, quarters: Array(size).fill(0), moves: [] });
+    const twist = twists.at(-1);
+    const direction = dot(twist.axis, normal);
+    for (let layer = first; layer <= last; layer++) twist.quarters[direction > 0 ? layer - 1 : size - layer] += direction * turns;
+    twist.moves.push(word);
+  }
+  return twists;
+}
+
+/** Whether the moves in `part` do nothing that `move` does not: they turn some of its layers, or half as far. */
+export function includesTurns(move, part, size) {
+  const [[whole], [made, ...others]] = [[move], part].map((moves) => twistsOf(moves, size));
+  const direction = dot(whole.axis, made.axis);
+  if (others.length || !direction) return false;
+  const quarters = direction > 0 ? made.quarters : made.quarters.map((count) => -count).reverse();
+  return quarters.every((count, layer) => count % 4 === 0 || whole.quarters[layer] === 2 || (count - whole.quarters[layer]) % 4 === 0);
+}
+
 export const words = (text) => (text ?? "").split(/\s+/).filter(Boolean);
 export const isRotation = (word) => word[0] in ROTATION_FACES;
 export const inverseOf = (word) => (word.endsWith("2") ? word : word.endsWith("'") ? word.slice(0, -1) : `${word}'`);
+export const undoing = (moves) => moves.map(inverseOf).reverse();
 
 const sourcesByMove = new Map();
 
@@ -90,14 +126,25 @@ function sourcesOf(word, size) {
   });
 }
 
-function applyMove(state, word) {
-  const key = `${state.length} ${word}`;
-  if (!sourcesByMove.has(key)) sourcesByMove.set(key, sourcesOf(word, sizeOf(state)));
-  return sourcesByMove.get(key).map((source) => state[source]).join("");
+function sources(word, size) {
+  const key = `${size} ${word}`;
+  if (!sourcesByMove.has(key)) sourcesByMove.set(key, sourcesOf(word, size));
+  return sourcesByMove.get(key);
 }
 
-export const applyMoves = (state, moves) => moves.reduce(applyMove, state);
+export const applyMoves = (start, moves) =>
+  moves.reduce((state, word) => sources(word, sizeOf(state)).map((source) => state[source]).join(""), start);
 
-/** A cube to paint: blank, but for the centres of a 3x3x3, which tell how to hold the real one. */
+/** Where the moves take the stickers that lie on these facelets. */
+export const carried = (facelets, moves, size) =>
+  facelets.map((start) => moves.reduce((facelet, word) => sources(word, size).indexOf(facelet), start));
+
+/** Whether two cubes differ only in how they are held. */
+export function areAlike(state, other) {
+  const tops = ["", "x", "x2", "x'", "z", "z'"];
+  return tops.some((top) => ["", "y", "y2", "y'"].some((spin) => applyMoves(state, words(`${top} ${spin}`)) === other));
+}
+
+/** A cube to paint: blank, but for the fixed centres of an odd one, which tell how to hold the real one. */
 export const blankState = (size) =>
-  [...unknownState(size)].map((blank, index) => (size === 3 && index % 9 === 4 ? FACES[(index - 4) / 9] : blank)).join("");
+  [...FACES].map((face) => Array.from({ length: size * size }, (_, cell) => (2 * cell + 1 === size * size ? face : UNKNOWN)).join("")).join("");

@@ -9,14 +9,15 @@ export class Player {
   #moves = [];
   #timer = null;
   #turn;
-  #onChange;
+  #stretchAt;
   #parts;
   position = 0;
 
-  /** `turn(move, milliseconds, forwards)` makes one move; `onChange` follows every change of position or pace. */
-  constructor(root, turn, onChange = () => {}) {
+  /** `turn(move, milliseconds, forwards)` makes one move.
+   * `stretchAt(position)` gives the start and end of the moves that are listed and played together: by default all. */
+  constructor(root, turn, stretchAt = () => [0, this.#moves.length]) {
     this.#turn = turn;
-    this.#onChange = onChange;
+    this.#stretchAt = stretchAt;
     const button = (label, picture, onclick) =>
       element("button", { type: "button", class: "square", "aria-label": label, title: label, onclick }, icon(picture));
     this.#parts = {
@@ -40,20 +41,23 @@ export class Player {
     return this.#timer !== null;
   }
 
-  get remaining() {
-    return this.#moves.slice(this.position);
+  /** Takes note of moves that were made by other hands. */
+  follow(moves, position) {
+    if (moves !== this.#moves) return this.load(moves, position);
+    this.position = position;
+    this.#show();
   }
 
-  load(moves) {
+  load(moves, position = 0) {
     this.#moves = moves;
-    this.position = 0;
+    this.position = position;
     this.#parts.list.replaceChildren(
       ...moves.map((move, index) => element("button", { type: "button", tabindex: -1, onclick: () => this.seek(index + 1) }, move)),
     );
     this.pause();
   }
 
-  play(until = this.#moves.length) {
+  play(until = this.#stretchAt(this.position)[1]) {
     clearTimeout(this.#timer);
     const pace = SPEEDS[this.#parts.speed.value];
     if (this.position < until) this.#step(true, pace * 0.85);
@@ -79,6 +83,8 @@ export class Player {
 
   #show() {
     const { list, back, toggle, forward, count } = this.#parts;
+    const [start, end] = this.#stretchAt(this.position);
+    [...list.children].forEach((chip, index) => (chip.hidden = index < start || index >= end));
     markProgress(list, this.position);
     back.disabled = this.position === 0;
     forward.disabled = toggle.disabled = this.position === this.#moves.length;
@@ -86,7 +92,6 @@ export class Player {
     toggle.setAttribute("aria-label", toggle.title);
     toggle.replaceChildren(icon(this.playing ? "pause" : "play"));
     count.textContent = `${this.position} of ${this.#moves.length}`;
-    this.#onChange();
   }
 }
 

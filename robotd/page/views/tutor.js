@@ -1,84 +1,103 @@
-// The tutor on the Play view: the six stages of the layer-by-layer method, and its four formulas.
+// The tutor on the Play view: the daemon's lesson for this cube, one explained step at a time.
 
-import { get, post } from "../api.js";
-import { words } from "../cube/model.js";
-import { Player } from "../cube/player.js";
-import { action, byId, capitalised, counted, element, notify, say } from "../dom.js";
+import { get } from "../api.js";
+import { carried, isRotation, isSolved, stickers, words } from "../cube/model.js";
+import { isAstray, pathFrom } from "../cube/path.js";
+import { action, byId, capitalised, element, say } from "../dom.js";
+import { change, game, helper, onChange, size, turnByHand } from "./play-game.js";
+import { guide, pathOf } from "./play-guide.js";
+import { ask, inColours, scramble } from "./play-solver.js";
 
-export class Tutor {
-  #cube;
-  #player;
-  #method = null;
-  #lesson = null; // for each move of the solution, its stage and formula
+const TAUGHT_SIZE = 3;
 
-  /** `cube` gives the position, and makes turns for the player or as if by hand. */
-  constructor(cube) {
-    this.#cube = cube;
-    this.#player = new Player(byId("tutor-player"), cube.turn, () => this.#show());
-    byId("tutor-stage").onclick = action(() => this.#teach(true));
-    byId("tutor-all").onclick = action(() => this.#teach(false));
-    byId("play-helper").addEventListener("click", action(() => this.#describeMethod()));
-  }
+let formulas = null;
 
-  offerFor(size) {
-    byId("tutor-lesson").hidden = size !== 3;
-    byId("tutor-unavailable").hidden = size === 3;
-  }
+/** The step that the move at this position belongs to. After the last move there is none. */
+const stepAt = (path, position = path.position) => path.steps.find(({ end }) => position < end);
 
-  pause() {
-    this.#player.pause();
-  }
-
-  forget() {
-    this.#lesson = null;
-    this.#player.load([]);
-  }
-
-  async #describeMethod() {
-    this.#method ??= await get("cube/layers");
-    byId("tutor-stages").replaceChildren(
-      ...this.#method.stages.map(({ name }) => element("li", {}, element("span", {}, capitalised(name)), element("small"))),
-    );
-    byId("tutor-formulas").replaceChildren(
-      ...this.#method.formulas.map(({ name, moves, use }) =>
-        element(
-          "button",
-          { type: "button", class: "formula", value: name, onclick: () => this.#cube.turnByHand(words(moves)) },
-          element("b", {}, name),
-          element("code", {}, moves),
-          element("small", {}, capitalised(use)),
-        ),
-      ),
-    );
-    this.#show();
-  }
-
-  async #teach(oneStage) {
-    if (!this.#lesson) {
-      const state = this.#cube.state();
-      const { stages } = await post("cube/solve", { state, method: "layers" });
-      if (state !== this.#cube.state()) return;
-      this.#lesson = stages.flatMap(({ parts }, stage) =>
-        parts.flatMap(({ formula, moves }) => words(moves).map((move) => ({ move, stage, formula }))),
-      );
-      this.#player.load(this.#lesson.map(({ move }) => move));
-    }
-    const next = this.#lesson[this.#player.position];
-    if (!next) return notify("This cube is solved. Scramble it for a lesson.");
-    this.#player.play(oneStage ? this.#lesson.findLastIndex(({ stage }) => stage === next.stage) + 1 : this.#lesson.length);
-  }
-
-  #show() {
-    const lesson = this.#lesson;
-    const next = lesson?.[this.#player.position];
-    const current = lesson ? (next?.stage ?? Infinity) : -1;
-    byId("tutor-player").hidden = !lesson?.length;
-    [...byId("tutor-stages").children].forEach((item, index) => {
-      const length = lesson?.filter(({ stage }) => stage === index).length;
-      item.className = index < current ? "made" : index === current ? "next" : "";
-      item.lastChild.textContent = length ? counted(length, "move") : "";
-    });
-    for (const card of byId("tutor-formulas").children) card.classList.toggle("next", card.value === next?.formula);
-    say(byId("tutor-goal"), this.#method?.stages[current]?.goal);
-  }
+async function teach() {
+  if (isSolved(game().state)) await scramble(byId("tutor-waiting"));
+  const { stages, steps } = await ask("cube/lesson", { state: inColours(game().state) }, byId("tutor-waiting"));
+  const moves = [];
+  const placed = steps.map((step) => ({ ...step, start: moves.length, end: moves.push(...words(step.moves)) }));
+  change({ path: { ...pathFrom(game().state, moves), helper: "tutor", stages, steps: placed } });
+  byId("tutor-notation").open = false;
+  queueMicrotask(() => byId("tutor-step").scrollIntoView({ block: "nearest" }));
 }
+
+function stretchAt(position) {
+  const path = pathOf("tutor");
+  const step = path && (stepAt(path, position) ?? path.steps.at(-1));
+  return step ? [step.start, step.end] : [0, 0];
+}
+
+/** The stickers that do not matter yet: all but the centres, and the pieces that are home in the two lower layers. */
+function unbuilt(state) {
+  const all = stickers(TAUGHT_SIZE);
+  const pieceOf = ({ centre }) => centre.map(Math.sign).join();
+  const isWrong = (index) => state[index] !== state[index - (index % 9) + 4];
+  const loose = all.filter(({ face }, index) => isWrong(index) || (face === "U" && index !== 4)).map(pieceOf);
+  return [...all.keys()].filter((index) => loose.includes(pieceOf(all[index])));
+}
+
+/** What the lesson marks on the cube as it is now, and whether it is best seen from below. */
+export function lessonView() {
+  const path = pathOf("tutor");
+  const step = path && stepAt(path);
+  if (!step) return {};
+  const made = [...path.moves.slice(step.start, path.position), ...path.detour];
+  const lit = carried(step.lit, made, TAUGHT_SIZE);
+  const target = carried(step.target, made.filter(isRotation), TAUGHT_SIZE);
+  const dim = unbuilt(game().state).filter((index) => !lit.includes(index));
+  return { lit, target, dim, fromBelow: path.stages[step.stage].from_below };
+}
+
+function showStep(path) {
+  const { stages, steps, position, detour } = path;
+  const step = stepAt(path);
+  const stage = step?.stage ?? stages.length;
+  const opensStage = position === (step?.start ?? position) && !detour.length && steps.findLast(({ end }) => end <= position)?.stage !== stage;
+  byId("tutor-aim").textContent = [opensStage && stages[stage - 1]?.done, stages[stage]?.aim].filter(Boolean).join(" ");
+  say(byId("tutor-title"), step && `${step.title}${step.formula ? `: formula ${step.formula}` : ""}`);
+  say(byId("tutor-why"), isAstray(path) ? null : step?.why);
+  byId("tutor-why").classList.toggle("past", position !== step?.start || detour.length > 0);
+  byId("tutor-all").disabled = !step;
+  byId("tutor-stages").replaceChildren(
+    ...stages.map(({ name }, index) => element("li", { class: index < stage ? "made" : index === stage && "next" }, capitalised(name))),
+  );
+}
+
+async function showFormulas() {
+  formulas = [];
+  ({ formulas } = await get("cube/layers").catch(() => ({ formulas: null })));
+  byId("tutor-formulas").replaceChildren(
+    ...(formulas ?? []).map(({ name, moves, use }) =>
+      element(
+        "button",
+        { type: "button", class: "formula", onclick: () => turnByHand(words(moves)) },
+        element("b", {}, name),
+        element("code", {}, moves),
+        element("small", {}, capitalised(use)),
+      ),
+    ),
+  );
+}
+
+export const lessonPlayer = guide("tutor", byId("tutor-player"), teach, stretchAt);
+
+onChange(() => {
+  const path = pathOf("tutor");
+  byId("tutor-lesson").hidden = size() !== TAUGHT_SIZE;
+  byId("tutor-unavailable").hidden = size() === TAUGHT_SIZE;
+  byId("tutor-step").hidden = byId("tutor-progress").hidden = !path;
+  byId("tutor-start").hidden = Boolean(path && stepAt(path));
+  byId("tutor-start").textContent = isSolved(game().state) ? "Scramble and teach me" : "Teach me this cube";
+  if (path) showStep(path);
+  if (helper() === "tutor" && !formulas) showFormulas();
+});
+
+byId("tutor-notation").open = !game().path?.steps;
+byId("tutor-start").onclick = action(teach);
+byId("tutor-all").onclick = () => lessonPlayer.play(game().path.moves.length);
+byId("tutor-end").onclick = () => change({ path: null });
+for (const button of byId("tutor-notation").querySelectorAll("button")) button.onclick = () => turnByHand([button.value]);
