@@ -10,16 +10,18 @@ from robotd.history.records import JobRecord
 COLUMNS = ("id", "created_at", "machine", "kind", "source", "parent", "status", "solved", "seconds", "move_count")
 STAGES = ("connect", "home", "scan", "solve", "plan", "motion", "verify", "calibrate")
 LONG_COLUMNS = ("state", "moves", "error")
+LISTS = ("recoveries", "warnings")
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def csv_lines(jobs: Iterable[JobRecord]) -> Iterator[str]:
     # Without a byte order mark Excel reads UTF-8 as the local code page.
-    yield "\ufeff" + _csv_line([*COLUMNS, *(f"{stage}_seconds" for stage in STAGES), *LONG_COLUMNS])
+    yield "\ufeff" + _csv_line([*COLUMNS, *(f"{stage}_seconds" for stage in STAGES), *LONG_COLUMNS, *LISTS])
     for job in jobs:
         cells = [getattr(job, column) for column in COLUMNS]
         cells += [job.stage_seconds.get(stage) for stage in STAGES]
-        yield _csv_line([*cells, *(getattr(job, column) for column in LONG_COLUMNS)])
+        cells += [getattr(job, column) for column in LONG_COLUMNS]
+        yield _csv_line([*cells, *("\n".join(getattr(job, column)) for column in LISTS)])
 
 
 def json_lines(jobs: Iterable[JobRecord]) -> Iterator[str]:

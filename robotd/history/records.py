@@ -47,6 +47,9 @@ class JobRecord(JobResult):
 class Statistics:
     """Over one machine's solves that turned the cube and saw it solved, or had no camera to look."""
 
+    machine: str
+    machines: list[str]
+    """Every machine that has a job in the history."""
     solves: int
     unchecked_solves: int
     """Those among `solves` that no camera saw."""

@@ -121,10 +121,12 @@ class History:
             raise NotFoundError(f"There is no job {job}. `robotd history` lists the jobs.")
         return found[0]
 
-    def latest(self, limit: int, *, before: int = LARGEST_ID, kind: str | None = None) -> list[JobRecord]:
+    def latest(
+        self, limit: int, *, before: int = LARGEST_ID, kind: str | None = None, machine: str | None = None
+    ) -> list[JobRecord]:
         """Newest first."""
-        condition = "jobs.id < ? AND kind = coalesce(?, kind) ORDER BY jobs.id DESC LIMIT ?"
-        return self._records(condition, [before, kind, limit])
+        condition = "jobs.id < ? AND kind = coalesce(?, kind) AND machines.name IS coalesce(?, machines.name)"
+        return self._records(f"{condition} ORDER BY jobs.id DESC LIMIT ?", [before, kind, machine, limit])
 
     def parts_of(self, job: int) -> list[JobRecord]:
         """The scrambles and solves of a `cycles` job, oldest first."""
@@ -163,6 +165,10 @@ class History:
         stages = dict.fromkeys(stage for seconds in timed for stage in seconds)
         last_five = sorted(job.seconds or 0.0 for job in recent[:5])
         return Statistics(
+            machine=machine,
+            machines=[
+                name for (name,) in self._read("SELECT DISTINCT CAST(name AS TEXT) FROM machines ORDER BY 1", [])
+            ],
             solves=solves,
             unchecked_solves=solves - checked,
             unfinished_solves=unfinished,

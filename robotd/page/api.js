@@ -4,34 +4,53 @@
 import { element } from "./dom.js";
 
 const TOKEN_KEY = "robotd-token";
-const RETRY_MILLISECONDS = 1000;
-const SILENCE_MILLISECONDS = 12000; // the daemon writes at least every 5 s
 
-/** Carries the daemon's events, plus `online`, `offline` and `unauthorised`. */
+/** Carries the daemon's events, plus `online`, `offline`, `clock` and `unauthorised`. */
 const events = new EventTarget();
-const announce = (type, detail) => events.dispatchEvent(new CustomEvent(type, { detail }));
+const otherWindows = new BroadcastChannel("robotd-make-way");
+let reading = new AbortController();
 
+export const announce = (type, detail) => events.dispatchEvent(new CustomEvent(type, { detail }));
 export const on = (type, listener) => events.addEventListener(type, ({ detail }) => listener(detail));
 export const rememberToken = (token) => localStorage.setItem(TOKEN_KEY, token);
 
-async function send(path, { method = "GET", body, file, signal } = {}) {
+/** A refusal. If it is of an impossible cube, `stickers` is that cube and `marked` are the places that it names. */
+function refusal(status, { detail, stickers, sticker_indexes: marked = [] }) {
+  const words = status === 401 ? "This robot needs its token first." : (detail ?? "robotd could not do that. Its log says why.");
+  return Object.assign(new Error(words), { status, stickers, marked });
+}
+
+export async function send(path, { method = "GET", body, file, signal } = {}) {
   const token = localStorage.getItem(TOKEN_KEY);
   const headers = { "Content-Type": file ? "application/octet-stream" : "application/json" };
   if (token && /^[!-~]+$/.test(token)) headers.Authorization = `Bearer ${token}`;
+  if (method === "GET" || path.startsWith("cube/")) signal ??= reading.signal;
   const reply = await fetch(`api/${path}`, { method, headers, signal, body: file ?? (body && JSON.stringify(body)) }).catch(() => {
-    throw new Error("The daemon does not answer. Is robotd still running?");
+    throw new Error(signal?.aborted ? "The robot did not answer in time. Check the connection." : "The robot does not answer. Is robotd still running?");
   });
   if (reply.ok) return reply;
   if (reply.status === 401) announce("unauthorised", { hadToken: Boolean(token) });
-  const { detail } = await reply.json().catch(() => ({}));
-  throw new Error(detail ?? `The daemon answered with error ${reply.status}.`);
+  throw refusal(reply.status, await reply.json().catch(() => ({})));
 }
 
 export const get = async (path) => (await send(path)).json();
-export const post = async (path, body = {}) => (await send(path, { method: "POST", body })).json();
+export const post = async (path, body = {}, signal) => (await send(path, { method: "POST", body, signal })).json();
 export const patch = async (path, body) => (await send(path, { method: "PATCH", body })).json();
 export const upload = async (path, file) => (await send(path, { method: "POST", file })).json();
 export const getBlob = async (path) => (await send(path)).blob();
+
+function dropReading() {
+  reading.abort();
+  reading = new AbortController();
+}
+
+/** A browser opens six connections to a host at most. This frees them, in every window, of requests that change nothing. */
+export function makeWay() {
+  dropReading();
+  otherWindows.postMessage(null);
+}
+
+otherWindows.onmessage = dropReading;
 
 export async function download(path, name) {
   const href = URL.createObjectURL(await getBlob(path));
@@ -48,39 +67,3 @@ export async function loadPicture(image, path) {
 }
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
-async function readStream(connection) {
-  let watchdog = setTimeout(() => connection.abort(), SILENCE_MILLISECONDS);
-  const reply = await send("events", { signal: connection.signal });
-  const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
-  let unread = "";
-  announce("online");
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    clearTimeout(watchdog);
-    watchdog = setTimeout(() => connection.abort(), SILENCE_MILLISECONDS);
-    const lines = (unread + chunk.value).split("\n");
-    unread = lines.pop();
-    for (const line of lines.filter((text) => text.startsWith(": clock_seconds"))) announce("clock", Number(line.split(" ").at(-1)));
-    for (const line of lines.filter((text) => text.startsWith("data:"))) {
-      const event = JSON.parse(line.slice("data:".length));
-      announce(event.type, event);
-    }
-  }
-}
-
-/** Follows the event stream for as long as the page is open. */
-export async function followEvents() {
-  let connection;
-  // A browser opens six connections to a host at most. Hidden tabs give theirs up, so that Stop always has one.
-  document.addEventListener("visibilitychange", () => document.hidden && connection?.abort());
-  for (;;) {
-    if (document.hidden || document.querySelector("#sign-in[open]")) {
-      await pause(100);
-      continue;
-    }
-    connection = new AbortController();
-    await readStream(connection).catch(() => {});
-    announce("offline");
-    await pause(RETRY_MILLISECONDS);
-  }
-}

@@ -1,7 +1,7 @@
 // A live camera with its sampled patches drawn over it.
 
 import { getBlob, loadPicture, pause } from "./api.js";
-import { element, shape } from "./dom.js";
+import { byId, element, shape } from "./dom.js";
 
 const FRAME_MILLISECONDS = 160;
 const RETRY_MILLISECONDS = 1500;
@@ -47,11 +47,18 @@ export class LiveCamera {
   }
 }
 
-/** Fills a box with the pictures kept from a job's scans. */
+function enlarge(image) {
+  byId("enlarged-title").textContent = image.alt;
+  byId("enlarged-picture").src = image.src;
+  byId("enlarged").show();
+}
+
+/** Fills a box with the pictures kept from a job's scans. Pressing one enlarges it. */
 export async function showPictures(box, job) {
-  for (const image of box.children) URL.revokeObjectURL(image.src);
-  box.replaceChildren(...job.pictures.map((name) => element("img", { alt: `What was sampled: ${name}` })));
-  for (const [index, image] of [...box.children].entries()) {
+  for (const image of box.querySelectorAll("img")) URL.revokeObjectURL(image.src);
+  const images = job.pictures.map((name) => element("img", { alt: `What was sampled: ${name}` }));
+  box.replaceChildren(...images.map((image) => element("button", { type: "button", title: "Enlarge", onclick: () => enlarge(image) }, image)));
+  for (const [index, image] of images.entries()) {
     image.src = URL.createObjectURL(await getBlob(`jobs/${job.id}/pictures/${encodeURIComponent(job.pictures[index])}`));
   }
 }

@@ -1,7 +1,10 @@
 // The frame around the views: navigation, the status in the header, Stop, and signing in.
 
-import { followEvents, on, post, rememberToken } from "./api.js";
-import { byId, capitalised, notify, say } from "./dom.js";
+import { on, rememberToken } from "./api.js";
+import { byId, capitalised, say } from "./dom.js";
+import { stop } from "./stop.js";
+import { watch } from "./store.js";
+import { followEvents } from "./stream.js";
 import { show } from "./views/by-hand.js";
 import { doubt } from "./views/doubt.js";
 import { history } from "./views/history.js";
@@ -11,13 +14,17 @@ import { setup } from "./views/setup.js";
 
 const VIEWS = { run, doubt, show, play, history, setup };
 const PARTS_OF_RUN = ["doubt", "show"];
-const TONES = { idle: "good", busy: "active", stopped: "warn", fault: "bad", disconnected: "warn", offline: "bad" };
+const TONES = { idle: "good", busy: "active", stopped: "warn", fault: "bad", disconnected: "warn", offline: "bad", connecting: "" };
+const OFFLINE = "The robot does not answer, so Stop here cannot reach it. Trying again…";
 
 let shownView = null;
+
+const closeDialogs = () => document.querySelectorAll("dialog[open]:not(#sign-in)").forEach((dialog) => dialog.close());
 
 function showView() {
   const wanted = location.hash.slice(1);
   const name = Object.hasOwn(VIEWS, wanted) ? wanted : "run";
+  closeDialogs();
   shownView?.leave?.();
   shownView = VIEWS[name];
   for (const id of Object.keys(VIEWS)) byId(id).hidden = id !== name;
@@ -28,7 +35,7 @@ function showView() {
   shownView.enter?.();
 }
 
-function showStatus(status, trouble) {
+function showStatus([status, trouble]) {
   byId("status").className = `pill ${TONES[status]}`;
   byId("status").textContent = capitalised(status);
   byId("trouble").className = `banner ${TONES[status]}`;
@@ -36,20 +43,20 @@ function showStatus(status, trouble) {
   document.title = `${capitalised(status)} · robotd`;
 }
 
-// Never held back as a repeated press, as other controls are: every press sends a stop.
-function stop() {
-  post("stop").catch((error) => notify(`${error.message} Use the robot's stop button or cut its power.`, "bad"));
+function statusOf({ link, linkProblem, status, detail }) {
+  if (link === "online") return [status, detail];
+  return [link, link === "offline" && !byId("sign-in").open ? (linkProblem ?? OFFLINE) : null];
 }
 
-on("status", ({ status, detail, machine, port }) => {
-  showStatus(status, status === "fault" || status === "disconnected" ? detail : null);
-  byId("machine").textContent = machine.name;
-  byId("machine").title = port;
-  document.body.classList.toggle("no-camera", !machine.cameras.length);
-});
-on("offline", () => {
-  if (!document.hidden && !byId("sign-in").open) showStatus("offline", "The daemon does not answer. Trying again…");
-});
+watch(statusOf, showStatus, { early: true });
+watch(
+  ({ machine, port }) => ({ machine, port }),
+  ({ machine, port }) => {
+    byId("machine").textContent = machine.name;
+    byId("machine").title = port;
+    document.body.classList.toggle("no-camera", !machine.cameras.length);
+  },
+);
 on("unauthorised", ({ hadToken }) => {
   say(byId("sign-in-problem"), hadToken ? "That is not this robot's token." : null);
   byId("sign-in").show();
@@ -59,9 +66,10 @@ byId("sign-in").onsubmit = ({ target }) => rememberToken(target.token.value.trim
 byId("stop").onclick = stop;
 addEventListener("hashchange", showView);
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && byId("replay").open) byId("replay").close();
-  else if (event.key === "Escape") stop();
-  else if (!event.target.matches("input, select")) shownView.press?.(event);
+  if (event.key === "Escape" && !event.repeat) {
+    stop();
+    closeDialogs();
+  } else if (!event.target.matches("input, select")) shownView.press?.(event);
 });
 
 showView();

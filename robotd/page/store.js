@@ -3,13 +3,18 @@
 import { on, post } from "./api.js";
 
 const DEADLINE_SECONDS = 3;
+const ANSWER_MILLISECONDS = 5000;
 const DOUBLE_CLICK_MILLISECONDS = 500;
 
 /**
  * The keys of GET /api/status, kept up to date at every step, and `link`: connecting, online or offline.
+ * `linkProblem` is the daemon's reason for refusing the stream, and `step` the event that made the latest change, if one did.
  * Until the daemon has spoken there is only `link`. Views read it, and never write to it.
  */
 export const store = { link: "connecting" };
+
+/** The requests for a motion that the daemon has yet to answer. */
+export const motionsUnderWay = new Set();
 
 const watchers = [];
 let clockOffsetSeconds = 0;
@@ -17,7 +22,6 @@ let lastStart = null;
 
 function update(changes) {
   Object.assign(store, changes);
-  if (!store.machine) return;
   for (const watcher of watchers) {
     try {
       watcher();
@@ -27,10 +31,11 @@ function update(changes) {
   }
 }
 
-/** Calls `listener` with `select(store)` once the daemon has spoken, and again whenever that value differs. */
-export function watch(select, listener) {
+/** Calls `listener` with `select(store)` once the daemon has spoken (at once, if `early`), and whenever that value differs. */
+export function watch(select, listener, { early = false } = {}) {
   let seen = null;
   const watcher = () => {
+    if (!early && !store.machine) return;
     const value = select(store);
     const text = JSON.stringify([value]);
     if (text === seen) return;
@@ -38,7 +43,7 @@ export function watch(select, listener) {
     listener(value);
   };
   watchers.push(watcher);
-  if (store.machine) watcher();
+  watcher();
 }
 
 /** Whether the robot would begin a job now. */
@@ -48,10 +53,19 @@ export const isReady = ({ link, connected, status } = store) => link === "online
 const setClock = (seconds) => (clockOffsetSeconds = seconds - performance.now() / 1000);
 
 /** Posts a request that moves a motor. The daemon refuses it if it arrives late. */
-export async function postMotion(path, body) {
+export async function postMotion(path, body, signal) {
   if (store.link !== "online") throw new Error("The page has no connection to the robot, so nothing was started.");
   const deadline = performance.now() / 1000 + clockOffsetSeconds + DEADLINE_SECONDS;
-  return post(`${path}?deadline=${deadline.toFixed(3)}`, body);
+  const motion = post(`${path}?deadline=${deadline.toFixed(3)}`, body, signal);
+  motionsUnderWay.add(motion);
+  return motion.finally(() => motionsUnderWay.delete(motion));
+}
+
+function postJob(request) {
+  const patience = AbortSignal.timeout(ANSWER_MILLISECONDS);
+  return postMotion("jobs", request, patience).catch((error) => {
+    throw patience.aborted ? new Error("The robot did not answer. If the job has not begun by now, it never will.") : error;
+  });
 }
 
 /** Starts a job and gives its record. The second half of a double click gets the first one's job. */
@@ -60,7 +74,7 @@ export async function startJob(request) {
   const recent = lastStart && (lastStart.waiting || performance.now() - lastStart.at < DOUBLE_CLICK_MILLISECONDS);
   if (recent && lastStart.text === text) return lastStart.job;
   if (lastStart?.waiting) throw new Error("Another job is just being started.");
-  const start = (lastStart = { text, at: performance.now(), waiting: true, job: postMotion("jobs", request) });
+  const start = (lastStart = { text, at: performance.now(), waiting: true, job: postJob(request) });
   start.job.catch(() => (lastStart = null));
   return start.job.finally(() => (start.waiting = false));
 }
@@ -78,7 +92,10 @@ export function draft(name) {
 on("clock", setClock);
 on("status", ({ type, clock_seconds: seconds, ...status }) => {
   setClock(seconds);
-  update({ ...status, link: "online" });
+  update({ ...status, link: "online", step: null });
 });
-on("step", ({ state, moves_made, share_done }) => update({ state, job: store.job && { ...store.job, moves_made, share_done } }));
-on("offline", () => update({ link: "offline" }));
+on("step", (step) => {
+  const { state, moves_made, share_done } = step;
+  update({ step, state, moved_by: step.moves ? step.job : store.moved_by, job: store.job && { ...store.job, moves_made, share_done } });
+});
+on("offline", (linkProblem) => update({ link: "offline", linkProblem }));

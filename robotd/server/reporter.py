@@ -29,6 +29,8 @@ class Reporter:
         self._announce_status, self._on_outcome = announce_status, on_outcome
         self.tracker: Tracker | None = None
         self.doubt: Doubt | None = None
+        self._doubt_before: Doubt | None = None
+        self.moved_by: int | None = None
         self.last_job: JobRecord | None = None
         self.proposal: tuple[int, Proposal] | None = None
         """The latest measuring job and what it found, until a setting is saved."""
@@ -38,7 +40,7 @@ class Reporter:
             self._events.publish({"type": "job", "job": self._history.job(job)})
 
     def begun(self, progress: Progress) -> None:
-        self.tracker, self.doubt = Tracker(progress), None
+        self.tracker, self._doubt_before, self.doubt = Tracker(progress), self.doubt, None
         self.publish(progress.id)
 
     def follow(self, event: Event) -> None:
@@ -46,22 +48,29 @@ class Reporter:
         self.tracker.follow(event)
         progress = self.tracker.now()
         if event["type"] == "step":
+            self.moved_by = progress.id if event["moves"] else self.moved_by
             made = {"moves_made": progress.moves_made, "share_done": progress.share_done}
             self._events.publish({**event, "job": progress.id, "state": self._cube.state, **made})
         elif event["type"] == "recovery":
             log.warning("job %d: recovering from: %s", progress.id, event["message"])
             self._events.publish({**event, "job": progress.id})
+            self._announce_status()
         else:
             self._announce_status()
 
     def ended(self, ticket: Ticket, outcome: Outcome) -> None:
+        assert self.tracker
         reading = outcome.reading
         if outcome.kind == "measure":
             self.proposal = (ticket.job, outcome.proposal) if outcome.proposal else None
         if outcome.status != "stopped" and reading is not None and not reading.sure and reading.state is not None:
             request = ticket.request.model_dump(exclude_none=True, exclude={"state"})
             colors = self._cube.colours | reading.colour_names
-            self.doubt = Doubt(ticket.job, request, reading.state, colors, reading.doubtful, reading.problem)
+            self.doubt = Doubt(
+                ticket.job, request, reading.state, colors, reading.doubtful, reading.problem, self.tracker.has_turned
+            )
+        elif outcome.status == "stopped" and self._cube.state and self._cube.state == ticket.request.state:
+            self.doubt = self._doubt_before  # its correction was never acted on, and the cube lies as it did
         with recording(ticket.job):
             self.last_job = self._history.job(ticket.job)
         _log_end(ticket.job, outcome.status, outcome.seconds, outcome.error)

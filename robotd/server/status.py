@@ -40,6 +40,8 @@ class Doubt:
     colors: dict[str, str]
     doubtful_indexes: tuple[int, ...]
     problem: str | None
+    after_turning: bool
+    """Whether the job had begun to turn the cube, so that it is the result that is in doubt."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Progress:
     moves: str = ""
     moves_made: int = 0
     share_done: float = 0.0
+    recoveries: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,8 @@ class Status:
     last_job: JobRecord | None
     state: str | None
     colors: dict[str, str]
+    moved_by: int | None
+    """The latest job that moved the cube. What a person entered before it is out of date."""
     doubt: Doubt | None
     warnings: list[str]
     version: str
@@ -86,12 +91,16 @@ class Tracker:
         self._progress = progress
         self._started = self._stage_started = time.monotonic()
         self._planned_steps = 0
+        self.has_turned = False
 
     def now(self) -> Progress:
         return replace(self._progress, elapsed_seconds=round(time.monotonic() - self._started, 3))
 
     def follow(self, event: Event) -> None:
         progress = self._progress
+        self.has_turned |= event.get("stage") == "motion" or (
+            event["type"] == "step" and count_turns(event["moves"]) > 0
+        )
         if event["type"] == "stage":
             now, spent = time.monotonic(), dict(progress.stage_seconds)
             if progress.stage:
@@ -103,6 +112,8 @@ class Tracker:
             self._progress = replace(progress, moves=event["moves"])
             if progress.stage != "motion":  # or else it revises the plan that is under way
                 self._progress = replace(self._progress, moves_made=0, share_done=0.0)
+        elif event["type"] == "recovery":
+            self._progress = replace(progress, recoveries=(*progress.recoveries, event["message"]))
         elif event["type"] == "exercise":
             self._progress = replace(progress, share_done=round(event["index"] / event["count"], 3))
         elif event["type"] == "step" and progress.stage == "motion" and self._planned_steps:

@@ -93,6 +93,7 @@ class Supervisor:
             last_job=None if tracker else reporter.last_job,
             state=states.cube.state,
             colors=states.cube.colours,
+            moved_by=reporter.moved_by,
             doubt=reporter.doubt,
             warnings=[text for camera in list(self.robot.cameras.values()) for text in camera.warnings],
             version=self._version,

@@ -5,36 +5,55 @@ import { counted, say } from "../dom.js";
 import { inColourLetters } from "./colours.js";
 import { Net, Palette } from "./net.js";
 
-/** Why the painted state is no cube, or null. */
-export async function problemWith(state, scheme) {
+/** The `problem` that makes the painted state no cube, or null, and the stickers to be `marked` for it. */
+export async function checkCube(state, scheme) {
   const missing = state.split("?").length - 1;
-  if (missing) return `${counted(missing, "sticker")} still to paint.`;
-  return post("cube/check", { state: inColourLetters(state, scheme) }).then(() => null, (error) => error.message);
+  if (missing) return { problem: `${counted(missing, "sticker")} still to paint.`, marked: [] };
+  return post("cube/check", { state: inColourLetters(state, scheme) }).then(
+    () => ({ problem: null, marked: [] }),
+    ({ message, marked = [] }) => ({ problem: message, marked }),
+  );
 }
+
+export const problemWith = async (state, scheme) => (await checkCube(state, scheme)).problem;
 
 export class CubeEditor {
   #net;
   #palette;
   #verdict;
   #onVerdict;
-  state = null;
+  #shown = null;
 
-  /** `onVerdict(possible)` is told false at each change, and true once the daemon has accepted the cube. */
-  constructor({ net, palette, verdict }, onVerdict = () => {}) {
+  /** `onPaint(state)` follows each press on a sticker. `onVerdict(possible)` is told false at each change, then the daemon's word. */
+  constructor({ net, palette, verdict }, { onPaint, onVerdict = () => {} }) {
     this.#palette = new Palette(palette);
-    this.#net = new Net(net, (index) => this.show(this.#palette.paint(this.state, index), this.scheme, this.marked));
+    this.#net = new Net(net, (index) => onPaint(this.#palette.paint(this.state, index)));
     [this.#verdict, this.#onVerdict] = [verdict, onVerdict];
   }
 
-  async show(state, scheme, marked = []) {
-    Object.assign(this, { state, scheme, marked });
-    this.#net.show(state, scheme, { editable: true, marked });
+  get state() {
+    return this.#shown?.state;
+  }
+
+  /** `doubtful` stickers are ringed, unless an error names others. `ifPossible` is the verdict's tone and text then. */
+  async show(state, scheme, { doubtful = [], ifPossible = ["good", "This is a possible cube."] } = {}) {
+    const shown = (this.#shown = { state });
+    this.#net.show(state, scheme, { editable: true, marked: doubtful });
     this.#palette.show(state, scheme);
     this.#onVerdict(false);
-    const problem = await problemWith(state, scheme);
-    if (state !== this.state) return;
+    const { problem, marked } = await checkCube(state, scheme);
+    if (shown !== this.#shown) return;
+    if (marked.length) this.#net.show(state, scheme, { editable: true, marked });
     this.#onVerdict(!problem);
-    this.#verdict.className = state.includes("?") ? "muted" : `banner ${problem ? "bad" : "good"}`;
-    say(this.#verdict, problem ?? "This is a possible cube.");
+    const [tone, text] = problem ? ["bad", problem] : ifPossible;
+    this.#verdict.className = state.includes("?") ? "muted" : `banner ${tone}`;
+    say(this.#verdict, text);
+  }
+
+  /** Takes back the verdict, when a cube that was meant to replace this one is refused. */
+  refuse(text) {
+    this.#shown = { ...this.#shown };
+    this.#verdict.className = "banner bad";
+    say(this.#verdict, text);
   }
 }

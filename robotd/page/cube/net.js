@@ -22,6 +22,7 @@ export class Net {
     });
   }
 
+  /** A `marked` sticker is ringed, and carries the name by which messages speak of it, such as U9. */
   show(state, scheme, { editable = false, marked = [] } = {}) {
     const area = sizeOf(state) ** 2;
     if (this.#cells.length !== state.length) this.#build(sizeOf(state));
@@ -29,10 +30,10 @@ export class Net {
       const paint = paintOf(state[index], scheme);
       const doubt = marked.includes(index) ? ", doubtful" : "";
       coat(cell, paint);
-      if (doubt) cell.append("?");
+      cell.dataset.name = `${FACES[Math.floor(index / area)]}${(index % area) + 1}`;
       cell.disabled = !editable;
       cell.classList.toggle("doubtful", Boolean(doubt));
-      cell.setAttribute("aria-label", `${FACES[Math.floor(index / area)]}${(index % area) + 1}: ${paint.name}${doubt}`);
+      cell.setAttribute("aria-label", `${cell.dataset.name}: ${paint.name}${doubt}`);
     });
   }
 

@@ -5,6 +5,7 @@ import { LiveCamera } from "../camera.js";
 import { FACES } from "../cube/model.js";
 import { Net } from "../cube/net.js";
 import { action, byId, counted, element, say } from "../dom.js";
+import { store } from "../store.js";
 import { showPutIn } from "./put-in.js";
 
 const LOOK_MILLISECONDS = 110;
@@ -12,7 +13,6 @@ const RETRY_MILLISECONDS = 1000;
 
 const net = new Net(byId("show-net"), () => {});
 let scan = null;
-let machineSize = 3;
 let watched = null; // the camera's picture, while the daemon is asked to look through it
 
 const isRead = () => scan.sure || scan.asks_if_mirrored;
@@ -24,7 +24,7 @@ function advise(text, tone) {
 
 /** In their measured colours, and as they were shown: the advice speaks of them so. */
 function showCaughtFaces() {
-  const size = scan.size ?? machineSize;
+  const size = scan.size ?? store.machine.size;
   const sticker = (rgb) => element("span", { class: "sticker", style: rgb ? { "--fill": `rgb(${rgb})` } : {} });
   const faces = [...FACES].map((letter) => {
     const face = scan.faces[letter];
@@ -94,7 +94,7 @@ async function sendPictures(files) {
 }
 
 async function refresh() {
-  if (byId("show").hidden) return;
+  if (byId("show").hidden || !store.machine) return;
   const [cameras, latest] = await Promise.all([get("cameras"), get("by-hand")]);
   const toggle = (camera) => (event) => watch(event.currentTarget.ariaPressed === "true" ? null : camera);
   const button = (camera) => element("button", { type: "button", value: camera.name, onclick: toggle(camera) }, `Show it to camera ${camera.name}`);
@@ -106,7 +106,6 @@ async function refresh() {
 // The header already says when the daemon is gone.
 const enter = () => refresh().catch(() => {});
 
-on("status", ({ machine }) => (machineSize = machine.size));
 // A phone hides the page while its camera is open, so the photograph arrives just as the page comes online again.
 on("online", () => byId("show-choose").disabled || enter());
 

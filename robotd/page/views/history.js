@@ -1,24 +1,18 @@
-// History: best and average times, where the time goes, the jobs, and a replay of any of them.
+// History: best and average times, where the time goes, and the jobs.
 
 import { download, get, on } from "../api.js";
-import { showPictures } from "../camera.js";
-import { USUAL_SCHEME } from "../cube/colours.js";
-import { words } from "../cube/model.js";
-import { Player } from "../cube/player.js";
-import { SolidCube } from "../cube/solid.js";
-import { action, byId, capitalised, counted, durationText, element, notify, say } from "../dom.js";
-import { STAGES, outcomeOf } from "./jobs.js";
+import { action, byId, capitalised, counted, durationText, element, notify } from "../dom.js";
+import { draft } from "../store.js";
+import { fillOf, pillOf, showLegend } from "./jobs.js";
+import { openJob } from "./replay.js";
 
-const PAGE = 20;
-const LONGEST_LIST = 500;
+const FIRST_ROWS = 20;
+const MORE_ROWS = 200;
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-const solid = new SolidCube(byId("replay-cube"));
-const player = new Player(byId("replay-player"), (move, milliseconds) => solid.turn([move], milliseconds));
-let listed = PAGE;
+const chosenMachine = draft("history-machine");
+const rows = new Map(); // by job number
 let refreshing = null;
-
-const fillOf = (stage) => ({ "--fill": STAGES[stage]?.fill ?? "var(--muted)" });
 
 function showFigures(statistics) {
   const { solves, unfinished_solves: unfinished, unchecked_solves: unchecked, mean_move_count: moves } = statistics;
@@ -31,16 +25,6 @@ function showFigures(statistics) {
   byId("history-figures").replaceChildren(
     ...figures.map(([name, value, note]) =>
       element("div", { class: "card" }, element("dt", {}, name), element("dd", {}, value), element("dt", {}, note)),
-    ),
-  );
-}
-
-function showLegend(list, stageSeconds) {
-  const total = Object.values(stageSeconds).reduce((sum, seconds) => sum + seconds, 0);
-  const noticeable = Object.keys(STAGES).map((stage) => [stage, stageSeconds[stage]]).filter(([, seconds]) => seconds >= total / 200);
-  list.replaceChildren(
-    ...noticeable.map(([stage, seconds]) =>
-      element("li", { style: fillOf(stage) }, capitalised(stage), element("b", {}, durationText(seconds)), ` ${Math.round((100 * seconds) / total)}%`),
     ),
   );
 }
@@ -74,27 +58,68 @@ function showChart({ recent, mean_stage_seconds: means }) {
   byId("history-chart").replaceChildren(...gridlines, ...bars);
 }
 
-const pillOf = (job) => element("span", { class: `pill ${outcomeOf(job).tone}` }, outcomeOf(job).word);
-
 function rowOf(job) {
+  const notes = [job.recoveries.length && `${job.recoveries.length} recovered`, job.warnings.length && counted(job.warnings.length, "warning")];
   return element(
     "tr",
     { onclick: action(() => openJob(job.id)) },
-    element("td", {}, element("button", { type: "button", "aria-label": `Replay job ${job.id}` }, element("small", {}, String(job.id)), capitalised(job.kind))),
-    element("td", {}, pillOf(job)),
+    element(
+      "td",
+      {},
+      element("button", { type: "button", "aria-label": `Replay job ${job.id}` }, element("small", {}, String(job.id)), capitalised(job.kind)),
+      element("span", { class: "machine muted" }, job.machine),
+    ),
+    element("td", {}, pillOf(job), element("span", { class: "warnings" }, notes.filter(Boolean).join(", ") || null)),
     element("td", { class: "roomy muted" }, WHEN.format(new Date(job.created_at))),
     element("td", { class: "number" }, String(job.move_count || "–")),
     element("td", { class: "number" }, durationText(job.seconds)),
   );
 }
 
+function showMachines({ machine, machines }) {
+  const [filter, chosen] = [byId("history-machine"), chosenMachine.load()];
+  const names = [...new Set([...machines, chosen].filter(Boolean))];
+  byId("history-whose").textContent = `Times of ${machine}`;
+  if (filter.length === names.length + 1) return; // or an open list would close whenever a job ends
+  filter.replaceChildren(filter.options[0], ...names.map((name) => element("option", { value: name, selected: name === chosen }, name)));
+}
+
+function query(more = {}) {
+  const machine = chosenMachine.load();
+  return new URLSearchParams({ ...(machine && { machine }), ...more });
+}
+
+/** Adds jobs to the table, or renews them. */
+function list(jobs) {
+  for (const job of jobs) rows.set(job.id, rowOf(job));
+  byId("history-jobs").replaceChildren(...[...rows].sort(([a], [b]) => b - a).map(([, row]) => row));
+  const extent = byId("history-more").hidden ? `${counted(rows.size, "job")} in all.` : `The newest ${rows.size} jobs. The exports hold every one.`;
+  byId("history-extent").textContent = rows.size ? extent : "No jobs yet.";
+}
+
+/** Lists the next jobs, from the newest if the table is empty. One more is fetched than is shown, to learn if any follow. */
+function extend(jobs, count) {
+  byId("history-more").hidden = jobs.length <= count;
+  list(jobs.slice(0, count));
+}
+
 async function refresh() {
-  const [statistics, jobs] = await Promise.all([get("statistics"), get(`jobs?limit=${listed}`)]);
+  const machine = chosenMachine.load();
+  const [statistics, jobs] = await Promise.all([get(`statistics?${query()}`), get(`jobs?${query({ limit: FIRST_ROWS + 1 })}`)]);
+  if (machine !== chosenMachine.load()) return;
+  showMachines(statistics);
   showFigures(statistics);
   showChart(statistics);
-  byId("history-jobs").replaceChildren(...jobs.map(rowOf));
-  byId("history-none").hidden = jobs.length > 0;
-  byId("history-more").hidden = jobs.length < listed || listed >= LONGEST_LIST;
+  // The older rows stay, unless jobs are missing between them and these.
+  if (jobs.some((job) => rows.has(job.id))) return list(jobs.slice(0, FIRST_ROWS));
+  rows.clear();
+  extend(jobs, FIRST_ROWS);
+}
+
+async function showOlder() {
+  const machine = chosenMachine.load();
+  const jobs = await get(`jobs?${query({ limit: MORE_ROWS + 1, before: Math.min(...rows.keys()) })}`);
+  if (machine === chosenMachine.load()) extend(jobs, MORE_ROWS);
 }
 
 /** A fast robot finishes jobs faster than anyone can read, so refreshes are gathered. */
@@ -106,33 +131,18 @@ function refreshSoon() {
   }, 500);
 }
 
-async function openJob(id) {
-  const job = await get(`jobs/${id}`);
-  const replay = job.steps.length || job.state ? await get(`jobs/${id}/replay`) : null;
-  byId("replay-title").textContent = `Job ${id} · ${job.kind}`;
-  byId("replay-outcome").replaceChildren(pillOf(job));
-  byId("replay-command").textContent = `robotd simulate --job ${id}`;
-  byId("replay-motion").hidden = !replay;
-  byId("replay-player").hidden = !replay?.moves;
-  say(byId("replay-error"), job.error);
-  showLegend(byId("replay-stages"), job.stage_seconds);
-  if (replay) solid.show(replay.state, { ...USUAL_SCHEME, ...job.colors });
-  player.load(words(replay?.moves));
-  byId("replay").show();
-  await showPictures(byId("replay-pictures"), job);
-}
-
-on("job", refreshSoon);
+on("job", ({ job }) => {
+  if (rows.has(job.id)) list([job]);
+  refreshSoon();
+});
 on("online", refreshSoon);
-byId("replay").onclose = () => player.pause();
 byId("history-csv").onclick = action(() => download("history.csv", "robotd-history.csv"));
 byId("history-json").onclick = action(() => download("history.json", "robotd-history.json"));
-byId("history-more").onclick = action(() => {
-  listed = Math.min(LONGEST_LIST, listed + 3 * PAGE);
-  return refresh();
-});
-
-export const history = {
-  enter: () => refresh().catch((error) => notify(error.message, "bad")),
-  leave: () => byId("replay").close(),
+byId("history-more").onclick = action(showOlder);
+byId("history-machine").onchange = ({ target }) => {
+  chosenMachine.save(target.value);
+  rows.clear();
+  history.enter();
 };
+
+export const history = { enter: () => refresh().catch((error) => notify(error.message, "bad")) };

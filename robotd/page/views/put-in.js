@@ -1,8 +1,9 @@
 // How a cube that was read outside the robot must be put in. Nothing is solved until a person says that it lies so.
 
-import { on, post } from "../api.js";
+import { post } from "../api.js";
 import { SolidCube } from "../cube/solid.js";
 import { action, byId, element } from "../dom.js";
+import { isReady, startJob, watch } from "../store.js";
 
 const solid = new SolidCube(byId("show-cube"));
 let asked = null;
@@ -28,16 +29,13 @@ export async function showPutIn(cube) {
   byId("show-put-in").hidden = false;
 }
 
-on("status", ({ connected, status }) => {
-  byId("show-jobs").disabled = !connected || status === "busy";
-  if (status === "busy") confirm(false); // whatever moves may move the cube
-});
-on("offline", () => (byId("show-jobs").disabled = true));
+watch(isReady, (ready) => (byId("show-jobs").disabled = !ready));
+watch(({ status }) => status === "busy", (busy) => busy && confirm(false)); // whatever moves may move the cube
 
 byId("show-confirmed").onchange = ({ target }) => confirm(target.checked);
-byId("show-load").onclick = action(() => post("jobs", { kind: "load" }));
+byId("show-load").onclick = action(() => startJob({ kind: "load" }));
 byId("show-solve").onclick = action(async () => {
-  await post("jobs", { kind: "solve", state: way.job_state });
+  await startJob({ kind: "solve", state: way.job_state });
   location.hash = "#run";
   await showPutIn(null);
   await post("by-hand/start");

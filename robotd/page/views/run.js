@@ -7,9 +7,9 @@ import { unknownState, words } from "../cube/model.js";
 import { markProgress } from "../cube/player.js";
 import { SolidCube } from "../cube/solid.js";
 import { Stopwatch, action, byId, capitalised, counted, durationText, element } from "../dom.js";
-import { startJob } from "../store.js";
+import { draft, isReady, startJob, store, watch } from "../store.js";
 import { enteredCube } from "./entry.js";
-import { STAGES, outcomeOf } from "./jobs.js";
+import { STAGES, outcomeOf, showNotes } from "./jobs.js";
 
 const MAIN_STAGES = ["scan", "solve", "motion", "verify"];
 const MOVES_AT_ONCE = 120;
@@ -21,10 +21,10 @@ const stopwatch = new Stopwatch(byId("run-timer"));
 const stageItems = Object.fromEntries(MAIN_STAGES.map((stage) => [stage, element("li", {}, capitalised(stage), element("b"))]));
 byId("run-stages").append(...Object.values(stageItems));
 
-let planned = [];
+const chosenPattern = draft("pattern");
 
 /** A long job is shown a stretch at a time: laying out thousands of moves would keep the page from hearing Stop. */
-function showMoves(made) {
+function showMoves(planned, made) {
   const list = byId("run-moves");
   const first = MOVES_AT_ONCE * Math.floor(Math.max(0, Math.min(made, planned.length - 1)) / MOVES_AT_ONCE);
   const shown = planned.slice(first, first + MOVES_AT_ONCE);
@@ -42,8 +42,8 @@ function showStages(stageSeconds, current) {
   }
 }
 
-function showProgress({ moves_made: made, share_done: share }) {
-  showMoves(made);
+function showProgress({ moves, moves_made: made, share_done: share }) {
+  showMoves(words(moves), made);
   if (stageItems.motion.className === "next") stageItems.motion.style.setProperty("--share", `${Math.max(4, 100 * share)}%`);
 }
 
@@ -57,7 +57,6 @@ function showRunning(job, queue) {
   describe(`${STAGES[job.stage]?.doing ?? "Working"}…`, `Job ${job.id}`, job.kind, cycle, queue.length && `${queue.length} waiting`);
   stopwatch.start(job.elapsed_seconds);
   showStages(job.stage_seconds, job.stage);
-  planned = words(job.moves);
   showProgress(job);
 }
 
@@ -67,14 +66,36 @@ function showFinished({ last_job: job, connected, machine, state }) {
   else describe("Waiting for the robot");
   stopwatch.hold(job?.seconds ?? 0);
   showStages(job?.stage_seconds ?? {}, null);
-  planned = words(job?.moves);
-  showMoves(job?.status === "done" ? planned.length : -1);
+  showMoves(words(job?.moves), Infinity);
+}
+
+function showJob() {
+  if (!store.job) return showFinished(store);
+  showRunning(store.job, store.queue);
+  if (store.link !== "online") stopwatch.hold(stopwatch.seconds);
+}
+
+/** The banner above the views already gives the error of a job that left the robot at fault or stopped. */
+function notesOf({ job, last_job: last, detail, doubt }) {
+  if (job || !last) return { recoveries: job?.recoveries };
+  const isTold = last.status === "stopped" || doubt || detail?.includes(last.error);
+  return { error: isTold ? null : last.error, recoveries: last.recoveries, warnings: last.warnings };
+}
+
+function showCube({ state, step, colors, size }) {
+  if (step) solid.turn(words(step.moves), Math.max(SHORTEST_TURN_MILLISECONDS, Math.min(LONGEST_TURN_MILLISECONDS, step.seconds * 1000)));
+  solid.show(state ?? unknownState(size), { ...USUAL_SCHEME, ...colors });
+}
+
+function showMachine({ cameras }) {
+  for (const stage of ["scan", "verify"]) stageItems[stage].hidden = !cameras.length;
 }
 
 async function showEquipment() {
   const [cameras, patterns] = await Promise.all([get("cameras"), get("patterns")]);
+  const option = (name) => element("option", { value: name, selected: name === chosenPattern.load() }, capitalised(name));
   byId("run-cameras").replaceChildren(...cameras.map((camera) => new LiveCamera(camera).node));
-  byId("run-target").replaceChildren(...patterns.map((name) => element("option", { value: name }, capitalised(name))));
+  byId("run-target").replaceChildren(...patterns.map(option));
 }
 
 async function showTimes() {
@@ -88,31 +109,20 @@ async function showTimes() {
 // The header already says when the daemon is gone.
 const quietly = (refresh) => refresh().catch(() => {});
 
-on("status", (status) => {
-  solid.show(status.state ?? unknownState(status.machine.size), { ...USUAL_SCHEME, ...status.colors });
-  if (status.job) showRunning(status.job, status.queue);
-  else showFinished(status);
-  for (const stage of ["scan", "verify"]) stageItems[stage].hidden = !status.machine.cameras.length;
-  byId("run-controls").disabled = !status.connected || status.status === "busy";
-  byId("run-doubt").hidden = !status.doubt;
-  byId("run-warnings").replaceChildren(...status.warnings.map((warning) => element("li", {}, warning)));
-});
-on("step", (step) => {
-  const moves = words(step.moves);
-  solid.turn(moves, Math.max(SHORTEST_TURN_MILLISECONDS, Math.min(LONGEST_TURN_MILLISECONDS, step.seconds * 1000)));
-  if (step.state) solid.show(step.state);
-  showProgress(step);
-});
-on("offline", () => {
-  byId("run-controls").disabled = true;
-  if (stopwatch.running) stopwatch.hold(stopwatch.seconds);
-});
+watch(({ state, step, colors, machine }) => ({ state, step, colors, size: machine.size }), showCube);
+watch(({ link, job, queue, last_job, connected }) => [link, job?.id, job?.elapsed_seconds, queue, last_job?.id, connected, !store.state], showJob);
+watch(({ job }) => [job?.moves_made, job?.share_done], () => store.job && showProgress(store.job));
+watch(notesOf, (job) => showNotes(byId("run-notes"), job));
+watch(isReady, (ready) => (byId("run-controls").disabled = byId("run-more").disabled = !ready));
+watch(({ machine }) => machine, showMachine);
+watch(({ warnings }) => warnings, (warnings) => byId("run-warnings").replaceChildren(...warnings.map((text) => element("li", {}, text))));
 on("online", () => [showEquipment, showTimes].forEach(quietly));
 on("config", () => quietly(showEquipment));
 on("job", ({ job }) => job.solved !== false && quietly(showTimes));
 
 for (const button of document.querySelectorAll("[data-job]")) button.onclick = action(() => startJob({ kind: button.dataset.job }));
 byId("run-solve").onclick = action(() => startJob({ kind: "solve", ...enteredCube() }));
+byId("run-target").onchange = ({ target }) => chosenPattern.save(target.value);
 byId("run-pattern").onsubmit = action(() => startJob({ kind: "pattern", target: byId("run-target").value, ...enteredCube() }));
 byId("run-typed").onsubmit = action(() => startJob({ kind: "moves", moves: byId("run-text").value }));
 byId("run-cycles").onsubmit = action(() => startJob({ kind: "cycles", count: byId("run-count").valueAsNumber }));

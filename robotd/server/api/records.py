@@ -16,6 +16,8 @@ from robotd.server.supervisor import Supervisor
 from sim.replay import replay
 from solver.cube import format_moves
 
+MachineName = Annotated[str | None, Query(description="Only the jobs of this machine")]
+
 
 class Jpeg(Response):
     media_type = "image/jpeg"
@@ -39,9 +41,10 @@ def routes(supervisor: Supervisor) -> APIRouter:
         limit: Annotated[int, Query(ge=1, le=500)] = 50,
         before: Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Only jobs with a lower id")] = None,
         kind: Annotated[str | None, Query(max_length=40)] = None,
+        machine: MachineName = None,
     ) -> Response:
         """Newest first."""
-        jobs = history.latest(limit, before=before or LARGEST_ID, kind=kind)
+        jobs = history.latest(limit, before=before or LARGEST_ID, kind=kind, machine=machine)
         # Written a job at a time: one call for the whole list would hold up every thread, a stop's among them.
         return Response("".join(json_lines(jobs)), media_type="application/json")
 
@@ -67,8 +70,9 @@ def routes(supervisor: Supervisor) -> APIRouter:
         return Replayed(saved.state, moves, result.final, result.plan.seconds)
 
     @router.get("/statistics")
-    def read_statistics() -> Statistics:
-        return history.statistics(supervisor.robot.machine.name)
+    def read_statistics(machine: MachineName = None) -> Statistics:
+        """Of this machine, unless another is named."""
+        return history.statistics(machine or supervisor.robot.machine.name)
 
     @router.get("/history.csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
     def export_csv() -> StreamingResponse:

@@ -24,6 +24,7 @@ from tests.robotd.server.browsing import LAPTOP, OFFLINE_FLAGS, PATIENCE_MS, PHO
 from tests.without_cameras import without_cameras
 
 SCRAMBLE = "R U2 F' D L2 B R' U F2 D'"
+DEVICES = {"laptop": LAPTOP, "phone": PHONE}
 
 
 def eventually(condition, seconds=300):
@@ -153,7 +154,7 @@ def devices():
     with sync_playwright() as playwright:
         flags = ["--no-first-run", *(f"--disable-{feature}" for feature in OFFLINE_FLAGS)]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        yield {"laptop": browser.new_page(**LAPTOP), "phone": browser.new_page(**PHONE)}
+        yield {name: browser.new_context(**device).new_page() for name, device in DEVICES.items()}
 
 
 @pytest.fixture
@@ -164,6 +165,7 @@ def visit(devices, start_daemon):
 
         def open_view(daemon, view, device="laptop", *, animated=False):
             page = devices[device]
+            page.set_viewport_size(DEVICES[device]["viewport"])
             page.set_default_timeout(PATIENCE_MS)
             page.emulate_media(reduced_motion="no-preference" if animated else "reduce")
             for event, listener in {

@@ -190,7 +190,8 @@ def test_bad_requests_are_explained_and_move_nothing(daemon):
         ('{"kind": "moves", "moves": "(R U)5000"}', "2,000"),
         ('{"kind": "moves", "moves": "R", "size": 4}', "not a 4x4x4"),
         ('{"kind": "pattern", "target": "tartan"}', "checkerboard"),
-        ('{"kind": "cycles", "count": 0}', "count"),
+        ('{"kind": "cycles", "count": 0}', "The count of cycles must be at least 1."),
+        ('{"kind": "cycles", "count": 2.5}', "The count of cycles must be a whole number."),
         ('{"kind": "cycles", "count": 1, "method": "magic"}', "not a method"),
     ]:
         reply = daemon.post("jobs", content=body, headers={"Content-Type": "application/json"})
@@ -199,6 +200,26 @@ def test_bad_requests_are_explained_and_move_nothing(daemon):
         assert daemon.post("jobs", content=body, headers={"Content-Type": "application/json"}).status_code == status
     assert [daemon.get(f"jobs/{job}").status_code for job in (7, 10**30, "x")] == [404, 404, 422]
     assert daemon.read("jobs") == [] and daemon.bench.state == start
+
+
+def test_a_doubt_stays_if_its_correction_is_stopped_before_the_cube_moves(daemon, blur_a_corner, eventually):
+    blur_a_corner(daemon.bench)
+    doubted = daemon.run("solve")["id"]
+    job = daemon.start("solve", state=daemon.bench.state, seconds=30)
+    eventually(lambda: (daemon.read("status")["job"] or {}).get("stage") == "solve")
+    daemon.post("stop")
+    assert daemon.ended(job)["moves"] == ""
+    assert daemon.read("status")["doubt"]["job"] == doubted
+
+
+def test_a_request_that_would_move_a_motor_is_refused_after_its_deadline(start_daemon):
+    daemon = start_daemon(cameras=False)
+    now = daemon.read("status")["clock_seconds"]
+    for path, body in (("jobs", {"kind": "home"}), ("joints/U/jog", {"steps": 4}), ("relax", {})):
+        reply = daemon.post(path, params={"deadline": now - 0.01}, json=body)
+        assert reply.status_code == 409 and "too late" in reply.json()["detail"]
+    assert daemon.read("jobs") == [] and daemon.bench.mechanism.step_count == 0
+    assert daemon.post("jobs", params={"deadline": now + 600}, json={"kind": "home"}).status_code == 202
 
 
 def test_openapi_describes_every_route_that_the_manual_lists(daemon, pytestconfig):

@@ -1,0 +1,33 @@
+// One job of the history: what went wrong in it, the moves that it made, and its pictures.
+
+import { get } from "../api.js";
+import { showPictures } from "../camera.js";
+import { USUAL_SCHEME } from "../cube/colours.js";
+import { words } from "../cube/model.js";
+import { Player } from "../cube/player.js";
+import { SolidCube } from "../cube/solid.js";
+import { byId, counted } from "../dom.js";
+import { pillOf, showLegend, showNotes } from "./jobs.js";
+
+const solid = new SolidCube(byId("replay-cube"));
+const player = new Player(byId("replay-player"), (move, milliseconds) => solid.turn([move], milliseconds));
+
+export async function openJob(id) {
+  const job = await get(`jobs/${id}`);
+  const replay = job.steps.length || job.state ? await get(`jobs/${id}/replay`) : null;
+  const cutShort = ["stopped", "failed"].includes(job.status) && job.move_count > 0;
+  byId("replay-title").textContent = `Job ${id} · ${job.kind}`;
+  byId("replay-outcome").replaceChildren(pillOf(job));
+  byId("replay-machine").textContent = `On ${job.machine}${cutShort ? `. It ended after ${counted(job.move_count, "move")}.` : ""}`;
+  byId("replay-command").textContent = `robotd simulate --job ${id}`;
+  byId("replay-motion").hidden = !replay;
+  byId("replay-player").hidden = !replay?.moves;
+  showNotes(byId("replay-notes"), job);
+  showLegend(byId("replay-stages"), job.stage_seconds);
+  if (replay) solid.show(replay.state, { ...USUAL_SCHEME, ...job.colors });
+  player.load(words(replay?.moves));
+  byId("replay").show();
+  await showPictures(byId("replay-pictures"), job);
+}
+
+byId("replay").onclose = () => player.pause();
