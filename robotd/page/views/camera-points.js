@@ -1,123 +1,105 @@
-// Set up: a camera whose corner points can be found or dragged, previewed and saved.
+// Set up: handles for a camera's corners and adjusted patches. The frame grows to hold any that lie outside the picture.
 
-import { patch, post } from "../api.js";
-import { LiveCamera } from "../camera.js";
-import { action, element, notify, say, shape } from "../dom.js";
+import { element, shape } from "../dom.js";
 
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const MARGIN_SHARE = 0.07;
+// In pixels of the screen, whatever the size of the picture.
+const RADII = { corners: { reach: 22, ring: 8 }, adjust: { reach: 12, ring: 5 } };
 
 export class CameraPoints {
-  #saved;
-  #view;
-  #live;
+  #picture;
+  #size;
+  #onMove;
+  #box;
+  #points = new Map();
   #handles = new Map();
   #outline = shape("path", { class: "outline" });
-  #problem = element("p", { class: "banner bad", role: "alert", hidden: true });
-  #note = element("p", { class: "muted", role: "status", hidden: true });
-  #findButton = element("button", { type: "button", onclick: action(() => this.#find()) }, "Find the cube");
-  #saveButton = element("button", { type: "button", class: "primary", onclick: action(() => this.#save()) }, "Save points");
-  #revertButton = element("button", { type: "button", onclick: () => this.#show(this.#saved) }, "Revert");
-  #previewing = false;
+  #overlay = shape("svg", {}, this.#outline);
+  #dragging = false;
 
-  constructor(camera) {
-    this.#live = new LiveCamera(camera);
-    this.#live.overlay.append(this.#outline);
-    const buttons = element("div", { class: "even" }, this.#findButton, this.#saveButton, this.#revertButton);
-    this.node = element("div", { class: "stack" }, this.#live.node, this.#problem, this.#note, buttons);
-    this.#saved = camera;
-    this.#show(camera);
+  /** `onMove` gets "corners" with a corner and its pixel, or "adjust" with a sticker and all its pixels. */
+  constructor(picture, { width, height }, onMove) {
+    [this.#picture, this.#size, this.#onMove] = [picture, [width, height], onMove];
+    this.node = element("div", { class: "points" }, picture, this.#overlay);
+    new ResizeObserver(() => this.#place()).observe(this.node);
   }
 
-  #makeHandle(corner, unit) {
-    const scale = unit * (innerWidth < 720 ? 1.6 : 1); // fingers need more room than a pointer
+  show(view, adjust, unsaved) {
+    const corners = Object.entries(view).map(([name, at]) => [`Corner ${name}`, { key: "corners", name, at, moved: (to) => to }]);
+    const patches = Object.entries(adjust).flatMap(([name, all]) =>
+      all.map((at, index) => [`Patch ${index + 1} of ${name}`, { key: "adjust", name, at, moved: (to) => all.with(index, to) }]),
+    );
+    this.#points = new Map([...corners, ...patches]);
+    if (String([...this.#points.keys()]) !== String([...this.#handles.keys()])) {
+      this.#handles = new Map([...this.#points].map(([label, point]) => [label, this.#makeHandle(label, point)]));
+      this.#overlay.replaceChildren(this.#outline, ...this.#handles.values());
+    }
+    for (const [label, { name }] of this.#points) this.#handles.get(label).classList.toggle("unsaved", unsaved.includes(name));
+    // Two corners share an edge when their names differ in one face.
+    const edges = Object.keys(view).flatMap((from, _, names) =>
+      names.filter((to) => from < to && [...from].filter((face) => to.includes(face)).length === 2).map((to) => `M${view[from]}L${view[to]}`),
+    );
+    this.#outline.setAttribute("d", edges.join(""));
+    this.#place();
+  }
+
+  #place() {
+    if (!this.#dragging) this.#fitFrame(); // or the picture would slide away under the pointer
+    const scale = this.#box[0].length / (this.node.clientWidth || 1);
+    for (const [label, { at }] of this.#points) this.#handles.get(label).setAttribute("transform", `translate(${at}) scale(${scale})`);
+  }
+
+  #fitFrame() {
+    const [across, down] = (this.#box = this.#size.map((side, axis) => {
+      const places = [...this.#points.values()].map(({ at }) => at[axis]);
+      const [least, most] = [Math.min(...places), Math.max(...places)];
+      const margin = MARGIN_SHARE * (Math.max(side, most) - Math.min(0, least));
+      const start = Math.min(0, least - margin);
+      return { start, length: Math.max(side, most + margin) - start };
+    }));
+    const share = (pixels, { length }) => `${(100 * pixels) / length}%`;
+    this.#overlay.setAttribute("viewBox", [across.start, down.start, across.length, down.length]);
+    this.node.style.setProperty("--shape", across.length / down.length);
+    Object.assign(this.#picture.style, { left: share(-across.start, across), top: share(-down.start, down), width: share(this.#size[0], across) });
+  }
+
+  #makeHandle(label, { key, name }) {
+    const { reach, ring } = RADII[key];
     const handle = shape(
       "g",
-      { class: "handle", tabindex: 0, role: "button", "aria-label": `Corner ${corner}` },
-      shape("circle", { class: "reach", r: 26 * scale }),
-      shape("circle", { class: "ring", r: 10 * scale }),
-      shape("text", { y: -16 * scale, "font-size": 13 * scale }, corner),
+      { class: `handle ${key}`, tabindex: 0, role: "button", "aria-label": label },
+      shape("circle", { class: "reach", r: reach }),
+      shape("circle", { class: "ring", r: ring }),
+      shape("text", { y: -ring - 4 }, name),
     );
-    const toPixels = ({ clientX, clientY }) =>
-      new DOMPoint(clientX, clientY).matrixTransform(this.#live.overlay.getScreenCTM().inverse());
+    const moveTo = (place) => {
+      const { at, moved } = this.#points.get(label);
+      this.#onMove(key, name, moved(at.map((value, axis) => Math.round(place(value, axis)))));
+    };
+    // The pointer counts only as far as the frame's edge. The frame then grows, for another drag.
+    const pointed = ({ clientX, clientY }) => {
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.#overlay.getScreenCTM().inverse());
+      return [x, y].map((value, axis) => Math.max(this.#box[axis].start, Math.min(this.#box[axis].start + this.#box[axis].length, value)));
+    };
     let offset;
     // Browsers ignore touch-action on shapes inside an SVG, and would scroll the page instead.
     handle.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     handle.addEventListener("pointerdown", (event) => {
       handle.setPointerCapture(event.pointerId);
-      offset = [this.#view[corner][0] - toPixels(event).x, this.#view[corner][1] - toPixels(event).y];
+      this.#dragging = true;
+      offset = this.#points.get(label).at.map((value, axis) => value - pointed(event)[axis]);
     });
-    handle.addEventListener("pointermove", (event) => {
-      if (handle.hasPointerCapture(event.pointerId)) this.#move(corner, toPixels(event).x + offset[0], toPixels(event).y + offset[1]);
+    handle.addEventListener("pointermove", (event) => handle.hasPointerCapture(event.pointerId) && moveTo((_, axis) => pointed(event)[axis] + offset[axis]));
+    handle.addEventListener("lostpointercapture", () => {
+      this.#dragging = false;
+      this.#place();
     });
     handle.addEventListener("keydown", (event) => {
       if (!NUDGES[event.key]) return;
       event.preventDefault();
-      this.#move(corner, ...this.#view[corner].map((value, axis) => value + NUDGES[event.key][axis]));
+      moveTo((value, axis) => value + NUDGES[event.key][axis]);
     });
     return handle;
-  }
-
-  #move(corner, x, y) {
-    const within = (value, most) => Math.round(Math.max(0, Math.min(most, value)));
-    this.#view = { ...this.#view, [corner]: [within(x, this.#saved.width), within(y, this.#saved.height)] };
-    this.#revertButton.disabled = false;
-    this.#place();
-    this.#preview();
-  }
-
-  #place() {
-    const corners = Object.keys(this.#view);
-    // A camera that had only `adjust` gains its corners when the cube is found, and loses them on Revert.
-    if (corners.length !== this.#handles.size) {
-      for (const handle of this.#handles.values()) handle.remove();
-      this.#handles = new Map(corners.map((corner) => [corner, this.#makeHandle(corner, this.#saved.width / 640)]));
-      this.#live.overlay.append(...this.#handles.values());
-    }
-    for (const [corner, handle] of this.#handles) handle.setAttribute("transform", `translate(${this.#view[corner]})`);
-    // Two corners share an edge when their names differ in one face.
-    const edges = corners.flatMap((from) =>
-      corners
-        .filter((to) => from < to && [...from].filter((face) => to.includes(face)).length === 2)
-        .map((to) => `M${this.#view[from]}L${this.#view[to]}`),
-    );
-    this.#outline.setAttribute("d", edges.join(""));
-  }
-
-  // The daemon derives the patches, so that the page shows exactly what a scan would sample.
-  async #preview() {
-    if (this.#previewing) return;
-    this.#previewing = true;
-    for (let asked = null; asked !== this.#view; ) {
-      asked = this.#view;
-      const reply = await post(`${this.#live.path}/preview`, { view: asked }).catch((error) => ({ patches: [], problem: error.message }));
-      this.#live.showPatches(reply.patches);
-      say(this.#problem, reply.problem);
-      this.#saveButton.disabled = Boolean(reply.problem) || this.#view === this.#saved.view;
-    }
-    this.#previewing = false;
-  }
-
-  #show(camera) {
-    this.#view = camera.view;
-    this.#live.showPatches(camera.patches);
-    this.#saveButton.disabled = this.#revertButton.disabled = true;
-    say(this.#problem, null);
-    say(this.#note, null);
-    this.#place();
-  }
-
-  // Points that were dragged roughly into place tell the daemon which corner is which.
-  async #find() {
-    const found = await post(`${this.#live.path}/find`, { view: this.#problem.hidden ? this.#view : this.#saved.view });
-    this.#show(found);
-    this.#saveButton.disabled = this.#revertButton.disabled = false;
-    this.#note.className = found.names_guessed ? "banner warn" : "muted";
-    say(this.#note, ["Found the cube. Save the points if they lie on its corners.", ...found.notes].join(" "));
-  }
-
-  async #save() {
-    this.#saved = await patch(this.#live.path, { view: this.#view });
-    this.#show(this.#saved);
-    notify(`Saved the points of camera ${this.#saved.name}.`);
   }
 }

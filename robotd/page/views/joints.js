@@ -1,81 +1,79 @@
-// Set up: jog one joint at a time, and save what was found.
+// Set up: choose a joint, save what was changed, and pass it. jogging.js has each kind of motor's controls.
 
-import { patch, post } from "../api.js";
-import { action, byId, choices, element, notify } from "../dom.js";
+import { patch } from "../api.js";
+import { byId, choices, element, notify } from "../dom.js";
+import { draft } from "../store.js";
+import { button, pass, showVerdict, unsavedWork } from "./checklist.js";
+import { controlsFor, pathOf } from "./jogging.js";
 
-const NUDGE_US = 10;
-const TURNING = { nudges: [-90, -10, -1, 1, 10, 90], unit: "°", hint: "Plus should turn clockwise, as you look at that face of the cube. Leave the joint square." };
-const SLIDING = { nudges: [-5, -1, 1, 5], unit: " mm", hint: "Plus should move the slide towards its positions with more millimetres." };
+const chosen = draft("setup-joint");
 
-let joints = [];
-const markJoint = choices(byId("setup-joint"), showJoint);
+let drawn = null;
+let redraw = () => {};
+const markJoint = choices(byId("setup-joint"), (name) => {
+  chosen.save(name);
+  redraw();
+});
 
-const pathOf = (joint) => `joints/${encodeURIComponent(joint.name)}`;
-const button = (label, handler, attributes = {}) => element("button", { type: "button", onclick: action(handler), ...attributes }, label);
-
-function saveButton(joint, label, changes) {
-  return button(
-    label,
-    async () => {
-      Object.assign(joint, await patch(pathOf(joint), changes()));
-      notify(`Saved joint ${joint.name}.`);
-    },
-    { class: "primary" },
-  );
+/** The values that differ from the saved ones: pulses as typed, by position, or `reversed`. Any other is forgotten. */
+function editsOf(joint) {
+  const saved = joint.servo?.pulse_us ?? { reversed: joint.stepper.reversed };
+  const work = unsavedWork(`joint-${joint.name}`);
+  work.save(Object.fromEntries(Object.entries(work.load() ?? {}).filter(([key, value]) => key in saved && Number(value) !== Number(saved[key]))));
+  return work.load();
 }
 
-function servoControls(joint) {
-  const { pulse_us: pulses, min_pulse_us: min, max_pulse_us: max } = joint.servo;
-  const fields = {};
-  const rows = Object.entries(pulses).map(([position, value], index) => {
-    const field = element("input", { id: `pulse-${index}`, type: "number", min, max, value, required: true });
-    const jog = async (change) => {
-      field.value = Math.max(min, Math.min(max, Math.round(field.valueAsNumber) + change));
-      if (field.reportValidity()) await post(`${pathOf(joint)}/jog`, { pulse_us: field.valueAsNumber });
-    };
-    fields[position] = field;
-    return element(
-      "div",
-      { class: "jog" },
-      element("label", { for: field.id }, Number.isNaN(Number(position)) ? position : `${position}°`),
-      button("−", () => jog(-NUDGE_US), { "aria-label": `Shorten the pulse at ${position}` }),
-      field,
-      button("+", () => jog(NUDGE_US), { "aria-label": `Lengthen the pulse at ${position}` }),
-      button("Go", () => jog(0), { "aria-label": `Go to ${position}` }),
-    );
+const hasEdits = (joint) => Object.keys(editsOf(joint)).length > 0;
+
+function showMarks(joints, passed) {
+  for (const [index, joint] of joints.entries()) {
+    const mark = hasEdits(joint) ? "unsaved" : passed[joint.name] ? "passed" : "";
+    Object.assign(byId("setup-joint").children[index], { className: mark, title: mark });
+  }
+  const count = joints.filter(({ name }) => passed[name]).length;
+  if (joints.some(hasEdits)) showVerdict("joints", "Unsaved", "warn");
+  else showVerdict("joints", `${count} of ${joints.length} checked`, count === joints.length ? "good" : "");
+}
+
+function drawJoint(joint, joints, passed) {
+  const work = unsavedWork(`joint-${joint.name}`);
+  const controls = controlsFor(joint, editsOf(joint), (key, value) => {
+    work.save({ ...editsOf(joint), [key]: value });
+    showState();
   });
-  const entered = () => Object.fromEntries(Object.entries(fields).map(([position, field]) => [position, field.valueAsNumber]));
-  return [
-    element("p", { class: "muted" }, "The servo's pulse at each position, in microseconds."),
-    ...rows,
-    saveButton(joint, "Save positions", () => ({ pulse_us: entered() })),
-  ];
+  const save = async () => {
+    await patch(pathOf(joint), controls.changes(editsOf(joint)));
+    notify(`Saved joint ${joint.name}.`);
+  };
+  const revert = () => {
+    work.clear();
+    drawJoint(joint, joints, passed);
+  };
+  const passAndGoOn = async () => {
+    await pass("joints", joint.name);
+    chosen.save((joints.find(({ name }) => name !== joint.name && !passed[name]) ?? joint).name);
+    redraw();
+  };
+  const ofEdits = [button(controls.saveLabel, save, { class: "primary" }), button("Revert", revert)];
+  const passing = button(passed[joint.name] ? "Checked" : "It moves right", passAndGoOn);
+
+  function showState() {
+    for (const each of ofEdits) each.disabled = !hasEdits(joint);
+    passing.disabled = hasEdits(joint) || Boolean(passed[joint.name]);
+    controls.mark(editsOf(joint));
+    showMarks(joints, passed);
+  }
+
+  markJoint(joint.name);
+  byId("setup-jog").replaceChildren(...controls.nodes, element("div", { class: "even" }, ...ofEdits, passing));
+  showState();
 }
 
-function stepperControls(joint) {
-  const reversed = element("input", { type: "checkbox", checked: joint.stepper.reversed });
-  const { steps_per_mm: perMm, steps_per_turn: perTurn } = joint.stepper;
-  const kind = perMm ? SLIDING : TURNING;
-  const nudges = kind.nudges.map((distance) => {
-    const steps = Math.sign(distance) * Math.max(1, Math.round(Math.abs(distance) * (perMm ?? perTurn / 360)));
-    return button(`${distance > 0 ? "+" : "−"}${Math.abs(distance)}${kind.unit}`, () => post(`${pathOf(joint)}/jog`, { steps }));
-  });
-  return [
-    element("p", { class: "muted" }, kind.hint),
-    element("div", { class: "even" }, ...nudges),
-    element("label", { class: "row" }, reversed, "Reverse this motor"),
-    saveButton(joint, "Save direction", () => ({ reversed: reversed.checked })),
-  ];
-}
-
-function showJoint(name) {
-  const joint = joints.find((each) => each.name === name);
-  markJoint(name);
-  byId("setup-jog").replaceChildren(...(joint.servo ? servoControls(joint) : stepperControls(joint)));
-}
-
-export function showJoints(all) {
-  joints = all;
+export function showJoints(joints, passed) {
+  const news = JSON.stringify([joints, passed]);
+  if (news === drawn) return; // or a field would lose the focus in the middle of a number
+  drawn = news;
   byId("setup-joint").replaceChildren(...joints.map(({ name }) => element("button", { type: "button", value: name }, name)));
-  showJoint(joints[0].name);
+  redraw = () => drawJoint(joints.find(({ name }) => name === chosen.load()) ?? joints.find((joint) => !joint.turns) ?? joints[0], joints, passed);
+  redraw();
 }

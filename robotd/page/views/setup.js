@@ -1,32 +1,70 @@
-// Set up: camera points, colour calibration, joints and their timings.
+// Set up: a checklist from a fresh config to the first solve. This fetches what the daemon knows, for the steps to show.
 
 import { get, on, post } from "../api.js";
-import { action, byId, element, notify, say } from "../dom.js";
-import { CameraPoints } from "./camera-points.js";
+import { action, byId, counted, notify, say } from "../dom.js";
+import { draft, isReady, postMotion, startJob, store, watch } from "../store.js";
+import { showCalibration } from "./calibration.js";
+import { showCameras } from "./cameras.js";
+import { FIRST_SPEED, inTurn, showFindings, showVerdict } from "./checklist.js";
+import { showFirstSolve } from "./first-solve.js";
 import { showJoints } from "./joints.js";
+import "./next-step.js";
 import { showTimings } from "./timings.js";
 
-function showCalibration(job) {
-  const { swatches = {}, margin, closest } = job.calibration ?? {};
-  byId("setup-swatches").replaceChildren(
-    ...Object.entries(swatches).map(([name, [red, green, blue]]) => {
-      const style = { "--fill": `rgb(${red} ${green} ${blue})`, "--ink": 3 * red + 6 * green + blue > 1200 ? "#000000" : "#ffffff" };
-      return element("div", {}, element("span", { class: "sticker", style }, name[0].toUpperCase()), name);
-    }),
-  );
-  byId("setup-margin").className = job.error ? "banner bad" : "";
-  const learned = margin != null && `Learned on ${new Date(job.created_at).toLocaleDateString()}. The closest colours, ${closest.join(" and ")}, are ${margin.toFixed(1)} standard deviations apart.`;
-  say(byId("setup-margin"), job.error || learned || "Calibrating…");
-  byId("setup-warnings").replaceChildren(...job.warnings.map((warning) => element("li", {}, warning)));
+const steps = [...byId("setup-steps").querySelectorAll("details")];
+const slowJobs = byId("setup").querySelectorAll("[data-slow-job]");
+const openStep = draft("setup-step");
+const isShown = () => !byId("setup").hidden && store.link === "online";
+
+let findings = null;
+
+function showBoard(own) {
+  const [problems, warnings] = ["problem", "warning"].map((status) => own.filter((each) => each.status === status).length);
+  showFindings(byId("board-findings"), own);
+  if (problems) showVerdict("board", `${problems} to mend`, "bad");
+  else if (!store.connected) showVerdict("board", "Getting ready", "active");
+  else showVerdict("board", warnings ? `Ready, ${counted(warnings, "warning")}` : "Ready", "good");
 }
 
-async function load() {
-  if (byId("setup").hidden) return;
-  const [cameras, joints, [calibration]] = await Promise.all([get("cameras"), get("joints"), get("jobs?kind=calibrate&limit=1")]);
-  byId("setup-cameras").replaceChildren(...cameras.map((camera) => new CameraPoints(camera).node));
-  showJoints(joints);
-  if (calibration) showCalibration(calibration);
+const showSteps = inTurn(async () => {
+  if (!isShown()) return;
+  const checklistOrProblem = get("checklist").catch(({ message }) => ({ joints: {}, cameras: {}, good_solve: null, problem: message }));
+  const [checklist, joints, cameras, calibration] = await Promise.all([checklistOrProblem, get("joints"), get("cameras"), get("calibration")]);
+  const about = (pattern) => findings?.filter(({ check }) => pattern.test(check)) ?? [];
+  say(byId("setup-problem"), checklist.problem);
+  if (findings) showBoard(about(/^(?!camera|view|calibration)/));
+  showJoints(joints, checklist.joints);
+  showCameras(cameras, checklist.cameras, about(/^(camera|view)/));
+  showCalibration(calibration, checklist.good_solve);
+  showFirstSolve(checklist);
+  for (const advice of byId("setup").querySelectorAll(".square-first")) advice.hidden = !joints.some(({ stepper }) => stepper && !stepper.switch);
   await showTimings(joints);
+  if (openStep.load() === null && (findings || store.status === "busy")) {
+    const due = steps.find((step) => step.offsetParent && !step.classList.contains("done"));
+    if (due && !checklist.good_solve) due.open = true;
+  }
+});
+
+// Slow, if a camera is silent, so the steps do not wait for it. The daemon refuses it while the robot moves.
+const examine = inTurn(async () => {
+  if (!isShown() || store.status === "busy") return;
+  findings = await get("doctor").catch((error) => (store.status === "busy" ? findings : Promise.reject(error)));
+  await showSteps();
+});
+
+const complain = (error) => isShown() && notify(error.message, "bad");
+const refresh = () => [showSteps, examine].forEach((task) => task().catch(complain));
+
+let isStale = true;
+
+function refreshOnceFree() {
+  if (isStale && isShown()) refresh();
+  isStale &&= !isShown() || store.status === "busy";
+}
+
+function outdate() {
+  isStale = true;
+  refreshOnceFree();
 }
 
 function askToRelax(asking) {
@@ -36,34 +74,52 @@ function askToRelax(asking) {
 
 function giveWord(word) {
   byId("setup-word").value = word;
-  byId("setup-home").disabled = !word;
+  byId("setup-home").disabled = !word || !isReady();
 }
 
-on("status", ({ status, connected, machine }) => {
-  for (const id of ["setup-calibrate", "setup-relax", "setup-relax-confirm"]) byId(id).disabled = !connected || status === "busy";
-  byId("setup-path").textContent = machine.config ?? "a config file, which `robotd init` makes";
+watch(({ link, connected, detail, last_job: job }) => [link, connected || detail, job?.id], outdate);
+watch(({ status }) => status === "busy", refreshOnceFree);
+watch(isReady, (ready) => {
+  for (const control of [...slowJobs, byId("setup-relax"), byId("setup-relax-confirm")]) control.disabled = !ready;
+  giveWord(byId("setup-word").value);
 });
-on("job", ({ job }) => job.kind === "calibrate" && showCalibration(job));
-on("online", () => byId("setup-joint").children.length || setup.enter());
-byId("setup-calibrate").onclick = action(() => post("jobs", { kind: "calibrate" }));
+watch(
+  ({ machine }) => machine.config ?? "a config file, which robotd init makes",
+  (path) => (byId("setup-path").textContent = path),
+);
+on("config", outdate);
+on("checklist", () => showSteps().catch(complain));
+
+for (const step of steps) {
+  step.open = step.id === openStep.load();
+  step.ontoggle = () => openStep.save(steps.find((each) => each.open)?.id ?? "");
+  // The step above closes at the same time, which would leave this one's beginning out of sight.
+  step.firstElementChild.onclick = () => requestAnimationFrame(() => step.open && step.scrollIntoView({ block: "nearest" }));
+}
+for (const control of slowJobs) control.onclick = action(() => startJob({ kind: control.dataset.slowJob, speed: FIRST_SPEED }));
+byId("board-check").onclick = action(examine);
+byId("board-reload").onclick = action(async () => {
+  await post("config/reload");
+  notify("The file is in use as it is now.");
+});
 byId("setup-word").onchange = ({ target }) => giveWord(target.value);
-byId("setup-home").onclick = action(() => {
+byId("setup-home").onclick = action(async () => {
   const word = byId("setup-word").value;
   giveWord("");
-  return post("jobs", { kind: "home", [word]: true });
+  await startJob({ kind: "home", [word]: true, speed: FIRST_SPEED });
 });
 byId("setup-relax").onclick = () => askToRelax(true);
 byId("setup-relax-cancel").onclick = () => askToRelax(false);
 byId("setup-relax-confirm").onclick = action(async () => {
   askToRelax(false);
-  await post("relax");
+  await postMotion("relax");
   notify("The motors are off. The next job homes the machine.");
 });
 
 export const setup = {
+  enter: outdate,
   leave() {
     askToRelax(false);
     giveWord("");
   },
-  enter: () => load().catch((error) => notify(error.message, "bad")),
 };

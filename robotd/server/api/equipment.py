@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError
 
 from core.errors import InputError, quoted
 from robot.config.errors import Key
-from robot.config.hardware import ServoSettings, StepperSettings
+from robot.config.hardware import Position, ServoSettings, StepperSettings
 from robot.control.measuring.proposal import LeftAlone, Proposal, ProposedTime
 from robot.control.state_machine import UnavailableError
 from robot.control.tuning import question_before_jog
@@ -99,6 +99,8 @@ class JointSummary:
     name: str
     servo: ServoSettings | None
     stepper: StepperSettings | None
+    turns: bool
+    home: Position
 
 
 @dataclass
@@ -151,7 +153,7 @@ def routes(supervisor: Supervisor) -> APIRouter:
 
     def joint_summary(name: str) -> JointSummary:
         joint = _named(robot.machine.joints, "joint", name)
-        return JointSummary(name, joint.servo, joint.stepper)
+        return JointSummary(name, joint.servo, joint.stepper, joint.turns, joint.home)
 
     @router.get("/cameras")
     def list_cameras() -> list[CameraSummary]:

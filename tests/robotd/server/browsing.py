@@ -20,6 +20,11 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def open_step(page, name):
+    """Of Set up's checklist."""
+    page.locator(f"#step-{name}").evaluate("(step) => (step.open = true)")
+
+
 def shows(page, cube, state):
     expect(page.locator(f"#{cube}-cube")).to_have_attribute("data-state", state)
 

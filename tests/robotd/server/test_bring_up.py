@@ -8,11 +8,14 @@ import pytest
 from core.errors import InputError
 from robot.config import preset_text
 from robot.control.assembly import load_machine, update_config
+from robot.control.diagnosis import diagnose_running
 from robot.control.drive import Drive
+from robot.control.robot import Robot
 from robot.control.tuning import Tuner
 from sim.virtual_robot import VirtualRobot
 from solver.cube import is_solved, solved_state
 from tests.robotd.server.browsing import after
+from tests.servo_machines import machine_text
 
 
 def test_a_job_waits_before_each_step_and_an_answer_counts_once(start_daemon, eventually):
@@ -75,6 +78,24 @@ def test_one_point_is_saved_into_the_file_as_it_is_now_however_that_spells_it(da
     assert saved["view"] == view | {"UFR": [323, 241], "UBL": by_hand} and saved["adjust"] == {"U1": [[320, 90]]}
     assert "fur: [323, 241]" in daemon.config.read_text()
     assert daemon.patch("cameras/upper", json={}).status_code == 422
+
+
+@pytest.mark.linux
+def test_doctor_checks_every_type_of_board_that_is_held_and_moves_nothing(tmp_path):
+    (config := tmp_path / "robot.yaml").write_text(
+        machine_text("four-gripper", "maestro", "pca9685", "pigpio", "linux-pwm")
+    )
+    with (
+        VirtualRobot(load_machine(config), solved_state(3)) as bench,
+        closing(Robot(load_machine(bench.serve()), cameras=bench.cameras)) as robot,
+    ):
+        robot.prepare()
+        robot.connect()
+        findings = {finding.check: finding for finding in diagnose_running(robot)}
+        assert robot.connected and not any(any(board.pulses_us().values()) for board in bench.boards.values())
+    assert "Maestro Control Center" in findings.pop("board b0").message
+    assert all(f"b{number}: " in findings["board"].message for number in range(4))
+    assert "problem" not in {finding.status for finding in findings.values()}
 
 
 def test_tune_warns_when_a_few_jogs_are_taken_for_a_quarter_turn(tmp_path):

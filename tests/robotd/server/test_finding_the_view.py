@@ -13,6 +13,7 @@ from robot.control.assembly import load_machine, update_config
 from robot.control.diagnosis import diagnose
 from sim.camera import Scene, VirtualCamera
 from solver.cube import solved_state
+from tests.robotd.server.browsing import open_step
 
 STEP = (40, -10)
 
@@ -36,6 +37,8 @@ def test_an_unsure_scan_names_the_nudged_camera_and_the_button_mends_it(daemon, 
     assert warning.startswith("Camera 'upper' seems to have moved")
 
     page = visit(daemon, "setup")
+    open_step(page, "cameras")
+    expect(page.locator("#cameras-findings .warn")).to_contain_text("seems to have moved")
     upper = page.locator("#setup-cameras > *").first
     upper.get_by_role("button", name="Find the cube").click()
     expect(upper.get_by_role("status")).to_contain_text("Found the cube")
