@@ -9,6 +9,7 @@ import { guide, pathOf } from "./play-guide.js";
 import { ask, inColours, scramble } from "./play-solver.js";
 
 const TAUGHT_SIZE = 3;
+const THE_END = { title: "That was the last step", why: "Every cube yields to the same few cases. In the next lesson, try to guess each step before you read it." };
 
 let formulas = null;
 
@@ -56,11 +57,13 @@ function showStep(path) {
   const { stages, steps, position, detour } = path;
   const step = stepAt(path);
   const stage = step?.stage ?? stages.length;
-  const opensStage = position === (step?.start ?? position) && !detour.length && steps.findLast(({ end }) => end <= position)?.stage !== stage;
+  const opensStep = position === (step?.start ?? position) && !detour.length;
+  const opensStage = opensStep && steps.findLast(({ end }) => end <= position)?.stage !== stage;
   byId("tutor-aim").textContent = [opensStage && stages[stage - 1]?.done, stages[stage]?.aim].filter(Boolean).join(" ");
-  say(byId("tutor-title"), step && `${step.title}${step.formula ? `: formula ${step.formula}` : ""}`);
-  say(byId("tutor-why"), isAstray(path) ? null : step?.why);
-  byId("tutor-why").classList.toggle("past", position !== step?.start || detour.length > 0);
+  const { title, formula, why } = step ?? THE_END;
+  byId("tutor-title").textContent = formula ? `${title}: formula ${formula}` : title;
+  say(byId("tutor-why"), isAstray(path) ? null : why);
+  byId("tutor-why").classList.toggle("past", !opensStep);
   byId("tutor-all").disabled = !step;
   byId("tutor-stages").replaceChildren(
     ...stages.map(({ name }, index) => element("li", { class: index < stage ? "made" : index === stage && "next" }, capitalised(name))),

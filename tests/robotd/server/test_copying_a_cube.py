@@ -17,7 +17,7 @@ from solver.cube import apply_moves, rotations, size_of
 from solver.cube.listing import from_scramble
 
 USUAL, JAPANESE = "WRGYOB", "WRGBOY"
-PRESETS = [name for name in preset_names() if load_machine(name).size < 5]  # the 5x5x5's tables take minutes
+PRESETS = [name for name in preset_names() if "5x5x5" not in name]  # the 5x5x5's tables take minutes
 
 
 def painted(moves, size, scheme=USUAL):
@@ -86,8 +86,10 @@ def test_a_cube_of_another_scheme_gets_the_nearest_colours_and_says_so(serve):
     assert "blue for yellow, yellow for blue" in first["warnings"][0]
 
 
-def test_no_pattern_and_no_such_size_are_refused(serve):
+def test_no_pattern_and_a_wrong_size_are_refused(serve):
     daemon, _ = serve("six-motor", cameras=False)
     assert "Choose a pattern" in daemon.post("jobs", json={"kind": "pattern", "target": " "}).json()["detail"]
     refusal = daemon.post("cube/scramble", json={"size": 6})
     assert refusal.status_code == 422 and "does not take a 6x6x6" in refusal.json()["detail"]
+    lesson = daemon.post("cube/lesson", json={"state": painted("R", 2)})
+    assert lesson.status_code == 422 and "3x3x3" in lesson.json()["detail"]
