@@ -63,15 +63,11 @@ def read_order(job: Job, size: int) -> Order:
     if parsed and len(parsed.moves) > MOST_MOVES:
         raise InputError(f"The job has {len(parsed.moves):,} moves, and the limit is {MOST_MOVES:,}. Split it.")
     pattern = None if job.target is None else read_pattern(job.target, size)
-    state = None if job.state is None else from_state(job.state, size).state
-    colours = colours_spelt(job.state, size)
-    # Of a cube that is given in face letters, nobody knows where a colour is.
-    goal_colours = colours_spelt(job.target, size) if colours or not state else None
     return Order(
         parsed.moves if parsed else None,
-        state,
-        colours,
-        Goal(pattern.state if pattern else None, goal_colours),
+        None if job.state is None else from_state(job.state, size).state,
+        colours_spelt(job.state, size),
+        Goal(pattern.state if pattern else None, colours_spelt(job.target, size)),
         tuple(part.notice for part in (parsed, pattern) if part and part.notice),
     )
 

@@ -15,8 +15,6 @@ export async function checkCube(state, scheme) {
   );
 }
 
-export const problemWith = async (state, scheme) => (await checkCube(state, scheme)).problem;
-
 export class CubeEditor {
   #net;
   #palette;

@@ -3,9 +3,10 @@
 
 import { USUAL_SCHEME } from "../cube/colours.js";
 import { FACES, areAlike, solvedState } from "../cube/model.js";
-import { action, byId, say } from "../dom.js";
+import { action, byId } from "../dom.js";
 import { isReady, startJob, store, watch } from "../store.js";
 import { enteredCube } from "./entry.js";
+import { showNotes } from "./jobs.js";
 import { begin, choose, game, onChange, size } from "./play-game.js";
 import { pathOf } from "./play-guide.js";
 import { inColours } from "./play-solver.js";
@@ -55,7 +56,7 @@ function show() {
   }
   const canSend = isReady() && store.machine.size === size();
   byId("play-relation").textContent = relation();
-  say(byId("play-job-trouble"), ended && [ended.error, ...ended.warnings].filter(Boolean).join(" "));
+  showNotes(byId("play-notes"), ended ?? {});
   byId("play-copy").disabled = byId("play-send-solution").disabled = !canSend;
   byId("play-send-solution").hidden = !pathOf("solver");
   byId("play-tell").hidden = !(canSend && mustBeTold());

@@ -2,7 +2,7 @@
 
 import { get, on, post } from "../api.js";
 import { USUAL_SCHEME } from "../cube/colours.js";
-import { problemWith } from "../cube/editor.js";
+import { checkCube } from "../cube/editor.js";
 import { FACES, blankState, solvedState, words } from "../cube/model.js";
 import { Net, Palette } from "../cube/net.js";
 import { nextTurn } from "../cube/path.js";
@@ -79,10 +79,11 @@ const paint = (painting) => change({ painting });
 
 async function usePainted() {
   const { painting } = game();
-  const problem = await problemWith(painting, USUAL_SCHEME);
+  const { problem, marked } = await checkCube(painting, USUAL_SCHEME);
   if (painting !== game().painting) return;
-  if (problem) say(byId("play-paint-problem"), problem);
-  else begin(painting);
+  if (!problem) return begin(painting);
+  say(byId("play-paint-problem"), problem);
+  net.show(painting, USUAL_SCHEME, { editable: true, marked });
 }
 
 function turnButtons(root, letters) {

@@ -94,6 +94,12 @@ def test_by_hand_and_by_the_solver_and_nothing_is_lost(daemon, visit):
     press(page, "Use this cube")
     expect(page.locator("#play-paint-problem")).to_contain_text("10 of")
     paint(page, "play", after("R"))
+    flipped = list(after("R"))
+    flipped[7], flipped[19] = flipped[19], flipped[7]
+    paint(page, "play", flipped)
+    press(page, "Use this cube")
+    expect(page.locator("#play-net .doubtful")).to_have_count(2)
+    paint(page, "play", after("R"))
     press(page, "Use this cube")
     expect(page.locator("#play-count")).to_have_text("0")
 
