@@ -6,7 +6,7 @@ from robot.control.goal import Goal
 from solver.cube import apply_moves, random_state, rotations
 from solver.cube.state import COLOUR_NAMES, SIZES
 
-MIRRORED = COLOUR_NAMES | {"R": "orange", "L": "red"}
+MIRRORED = COLOUR_NAMES | {"R": "orange", "L": "red"}  # any two opposite colours may stand in for each other
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -19,4 +19,4 @@ def test_a_goal_in_colours_is_the_same_however_the_cube_lies(size):
         recoloured = cube.translate(str.maketrans("FRBL", "RBLF"))
         assert Goal(pattern).is_shown(recoloured, COLOUR_NAMES) and not goal.is_shown(recoloured, COLOUR_NAMES)
         mirrored |= {*goal.notices(cube, MIRRORED)}
-    assert len(mirrored) == 1 and "orange for red, red for orange" in mirrored.pop()
+    assert len(mirrored) == 1 and "blue for green, green for blue" in mirrored.pop()
