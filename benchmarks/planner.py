@@ -40,6 +40,7 @@ ASSUMED_OVERLAP_SECONDS = {
     "six-motor": 0.012,
     "claws-2x2x2": 0.02,
     "claws-4x4x4": 0.02,
+    "claws-5x5x5": 0.02,
 }
 """Nobody has measured these."""
 
@@ -61,7 +62,7 @@ def measure(name: str, arguments: argparse.Namespace) -> tuple[str, ...]:
     planner.prepare()
     size, home, rng = machine.size, planner.mechanism.home, random.Random(arguments.seed)
     states = [random_state(size, rng) for _ in range(max(arguments.cubes, arguments.jobs, arguments.wall_jobs))]
-    budget = planner.default_seconds() if arguments.default_time else arguments.time or (2.0 if size == 4 else 1.0)
+    budget = planner.default_seconds() if arguments.default_time else arguments.time or (2.0 if size >= 4 else 1.0)
     baselines, motions, lengths, answers = [], [], [], []
     for state in states[: arguments.cubes]:
         started = time.perf_counter()

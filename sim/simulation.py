@@ -11,8 +11,9 @@ from robot.control.robot import Robot, RunOptions
 from robot.planner import Planner
 from sim.video_recorder import VideoRecorder
 from sim.virtual_robot import VirtualRobot
+from solver.cube.state import for_size
 
-FEWEST_SOLVING_STEPS = {2: 8, 3: 14, 4: 40}
+FEWEST_SOLVING_STEPS = {2: 8, 3: 14, 4: 40, 5: 70}
 
 
 @dataclass(frozen=True)
@@ -78,4 +79,4 @@ def steps_ahead(machine: Machine) -> int:
     """A number of steps that the scan and the solve of a well scrambled cube surely reach."""
     planner = Planner(machine)
     scan = planner.scan(planner.mechanism.home) if machine.cameras else []
-    return sum(len(plan.steps) for plan in scan) + FEWEST_SOLVING_STEPS[machine.size]
+    return sum(len(plan.steps) for plan in scan) + for_size(FEWEST_SOLVING_STEPS, machine.size)

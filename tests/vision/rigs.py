@@ -80,6 +80,7 @@ RIGS = {
     "grippers": lambda seed=0: face_rig(3, seed, grippers=True),
     "2x2x2": lambda seed=0: face_rig(2, seed),
     "4x4x4": lambda seed=0: face_rig(4, seed, grippers=True),
+    "5x5x5": lambda seed=0: face_rig(5, seed),
 }
 
 

@@ -19,7 +19,8 @@ _LEAST_COMPACTNESS = 0.93
 """Area over that of a parallelogram with the same second moments: 1.05 for a disc, 0.87 for a triangle."""
 _MOST_ELONGATION = 2.0
 _MOST_CELLS = 300
-_MOST_ALIKE = max(SIZES) ** 2 + 3
+_MOST_ALIKE = (max(SIZES) + 1) ** 2 + 3
+"""Room for a face of the cube that is one too large: if its patches were dropped, a part would pass for a cube."""
 _SAME_COLOUR_LEVELS = 20
 _SQUARE = np.ones((3, 3), np.uint8)
 

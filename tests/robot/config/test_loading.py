@@ -27,7 +27,7 @@ def line_of(text, words):
     return text[: text.index(words)].count("\n") + 1
 
 
-def test_the_seven_presets_load_under_their_own_names():
+def test_the_reference_presets_load_under_their_own_names():
     assert [load_machine(name).name for name in reference_names()] == [
         "claws-2x2x2",
         "claws-4x4x4",

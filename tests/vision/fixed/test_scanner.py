@@ -7,8 +7,9 @@ import pytest
 
 from sim.camera import Lighting, layout
 from solver.cube import apply_moves, corner_facelets, normalise, random_state, rotations, solved_state
+from solver.cube.pieces import fixed_centres
 from solver.cube.state import COLOUR_NAMES
-from tests.vision.rigs import CENTRES, RIGS, calibration_of, corner_rig, turned
+from tests.vision.rigs import CENTRES, LOWER_VIEW, RIGS, UPPER_VIEW, Rig, calibration_of, corner_rig, turned
 from vision.cameras import Frame
 
 SOLVED = solved_state(3)
@@ -167,3 +168,11 @@ def test_the_annotation_marks_doubtful_stickers():
     assert not marked(reading).any()
     rows, columns = np.nonzero(marked(replace(reading, sure=False, doubtful=(0,), problem="Look again."))[:, :640])
     assert (columns.mean(), rows.mean()) == pytest.approx(np.mean(rig.settings["top"].patches(3)[0], axis=0)[:2], abs=8)
+
+
+def test_a_5x5x5_whose_middles_are_hidden_takes_them_from_the_config():
+    rig = Rig(5, {"upper": UPPER_VIEW, "lower": LOWER_VIEW}, [("", frozenset(fixed_centres(5)))], COLOUR_NAMES)
+    state = random_state(5, random.Random(5))
+    reading = rig.scanner().read(rig.shots(state))
+    assert (reading.state, reading.sure) == (state, True)
+    assert not rig.scanner().read(rig.shots(turned(state, "y"))).sure
