@@ -98,4 +98,4 @@ on("step", (step) => {
   const { state, moves_made, share_done } = step;
   update({ step, state, moved_by: step.moves ? step.job : store.moved_by, job: store.job && { ...store.job, moves_made, share_done } });
 });
-on("offline", (linkProblem) => update({ link: "offline", linkProblem }));
+on("offline", (linkProblem) => update({ link: document.hidden ? "connecting" : "offline", linkProblem }));

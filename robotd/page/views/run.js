@@ -76,9 +76,9 @@ function showJob() {
 }
 
 /** The banner above the views already gives the error of a job that left the robot at fault or stopped. */
-function notesOf({ job, last_job: last, detail, doubt }) {
+function notesOf({ job, last_job: last, detail }) {
   if (job || !last) return { recoveries: job?.recoveries };
-  const isTold = last.status === "stopped" || doubt || detail?.includes(last.error);
+  const isTold = last.status === "stopped" || detail?.includes(last.error);
   return { error: isTold ? null : last.error, recoveries: last.recoveries, warnings: last.warnings };
 }
 

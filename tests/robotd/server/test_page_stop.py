@@ -12,6 +12,13 @@ from tests.robotd.server.browsing import press
 
 pytestmark = pytest.mark.browser
 
+# The page's own stream without its views, which are slow to load six times. Requests go by the address.
+FOLLOW_EVENTS = """async () => {
+    history.replaceState(null, "", "/");
+    (await import("/page/api.js")).on("status", ({ status }) => (document.title = status));
+    (await import("/page/stream.js")).followEvents();
+}"""
+
 
 class Relay(socketserver.ThreadingTCPServer):
     """Passes bytes to the daemon and back. While `flowing` is clear it holds them, as weak Wi-Fi does."""
@@ -87,20 +94,25 @@ def test_a_stop_that_overtakes_a_start_is_sent_again(start_daemon, visit, eventu
     assert daemon.ended(eventually(lambda: daemon.read("jobs"))[0]["id"])["status"] == "stopped"
 
 
-def test_seven_windows_follow_one_stream_and_each_can_stop(start_daemon, visit):
+def test_seven_windows_follow_one_stream_and_stop_finds_a_connection(start_daemon, visit):
     daemon = start_daemon(cameras=False)
     first = visit(daemon, "history")
     with ExitStack() as opened:
         others = [opened.enter_context(first.context.new_page()) for _ in range(6)]
         for page in others:
-            page.goto(f"{daemon.url}/#history")
-            expect(page.locator("#status")).to_have_text("Idle")
+            page.goto(f"{daemon.url}/page/views/doubt.html")
+            page.evaluate(FOLLOW_EVENTS)
+            expect(page).to_have_title("idle")
         job = daemon.start_long_motion()
         press(first, f"Replay job {job}")
         expect(first.locator("#replay")).to_be_visible()
+        # Requests that never end take the other five connections.
+        others[0].evaluate(
+            "import('/page/api.js').then(api => Promise.all([...'12345'].map(() => api.send('events'))))"
+        )
         first.keyboard.press("Escape")
-        for page in [first, *others]:
-            expect(page.locator("#status")).to_have_text("Stopped")
+        for page in others:
+            expect(page).to_have_title("stopped")
         expect(first.locator("#replay")).to_be_hidden()
     daemon.run("home")
     expect(first.locator("#status")).to_have_text("Idle")

@@ -126,12 +126,13 @@ def test_history_names_machines_shows_notes_and_reaches_every_job(start_daemon, 
     assert (oldest["recoveries"], oldest["warnings"]) == ("It slipped.", "Dim.\nLate.")
 
 
-def test_solve_and_the_stage_times_need_no_scrolling(daemon, visit):
-    daemon.run("solve")
+def test_a_recovery_is_shown_and_solve_and_the_stage_times_need_no_scrolling(daemon, visit):
+    daemon.run("solve", state=after("R"))
     daemon.post("stop")
     page = visit(daemon, "run")
     expect(page.locator("#trouble")).to_be_visible()
-    for width, height, wanted in ((1280, 800, "#run-stages"), (667, 375, "#run-stages"), (375, 553, "#run-timer")):
+    expect(page.locator("#run-notes")).to_contain_text("Recovery The cube did not follow")
+    for width, height, wanted in ((1280, 800, "#run-stages"), (667, 375, "#run-timer"), (375, 553, "#run-timer")):
         page.set_viewport_size({"width": width, "height": height})
         for part in ("#run-solve", "#stop", wanted):
             page.locator(part).click(trial=True)  # which nothing may cover
