@@ -110,7 +110,8 @@ async function showTimes() {
 const quietly = (refresh) => refresh().catch(() => {});
 
 watch(({ state, step, colors, machine }) => ({ state, step, colors, size: machine.size }), showCube);
-watch(({ link, job, queue, last_job, connected }) => [link, job?.id, job?.elapsed_seconds, queue, last_job?.id, connected, !store.state], showJob);
+// A step changes only the progress. Its `elapsed_seconds` are old, and would set the stopwatch back.
+watch(({ link, job, queue, last_job, connected, state }) => [link, { ...job, moves_made: 0, share_done: 0 }, queue, last_job?.id, connected, !state], showJob);
 watch(({ job }) => [job?.moves_made, job?.share_done], () => store.job && showProgress(store.job));
 watch(notesOf, (job) => showNotes(byId("run-notes"), job));
 watch(isReady, (ready) => (byId("run-controls").disabled = byId("run-more").disabled = !ready));

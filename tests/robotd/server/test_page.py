@@ -49,6 +49,8 @@ def test_run_follows_the_robot_and_history_replays_it(start_daemon, visit):
     daemon.bench.board.unplug()
     expect(page.locator("#status")).to_have_text("Disconnected")
     expect(page.locator("#run-solve")).to_be_disabled()
+    page.set_viewport_size({"width": 320, "height": 553})
+    expect(page.locator("#stop")).to_be_in_viewport(ratio=1)
 
 
 def test_a_doubtful_scan_is_scanned_again_or_corrected(daemon, visit, blur_a_corner):
@@ -81,7 +83,7 @@ def test_a_phone_signs_in_and_every_view_fits_it(start_daemon, visit):
     page.get_by_label("Token", exact=True).fill("correct-horse-battery")
     press(page, "Connect")
     expect(page.get_by_alt_text("Camera lower")).to_have_js_property("naturalWidth", 640)
-    for name, landmark in (("Play", ".face-B"), ("History", ".bar"), ("Set up", ".handle"), ("Run", ".camera")):
+    for name, landmark in (("Play", ".face-B"), ("History", ".bar"), ("Set up", "#setup h2"), ("Run", ".camera")):
         page.get_by_role("link", name=name).tap()
         expect(page.locator(f"{landmark}:visible").first).to_be_visible()
         expect(page.locator("#stop")).to_be_in_viewport(ratio=1)
