@@ -35,11 +35,11 @@ class JobRunner:
             on_begun()
             try:
                 outcome = self._robot.run(job, on_event)
+                Checklist(self._robot).note(outcome)
             except Exception as error:
                 log.error("job %d: robotd has a bug; please report this", number, exc_info=error)
                 outcome = Outcome(job.kind, "failed", error=f"Internal error: {error!r}")
                 self._robot.states.fault = outcome.error
-            Checklist(self._robot).note(outcome)
             with recording(number):
                 store_outcome(self._history, number, outcome)
         return outcome

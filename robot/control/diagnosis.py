@@ -5,7 +5,7 @@
 
 import random
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from typing import Literal, NamedTuple
 
@@ -25,7 +25,7 @@ from robot.mechanisms.homing import joints_homed_by
 from robot.planner import Planner
 from robot.planner.timeline import schedule
 from solver.cube import random_state
-from vision.cameras import Camera, CameraError, open_cameras
+from vision.cameras import Camera, CameraError, Frame, open_cameras
 from vision.cameras.images import Image
 from vision.fixed import Scanner, load_calibration
 from vision.fixed.aiming import find_view, nudge_advice
@@ -57,7 +57,7 @@ def diagnose(machine: Machine, port: str | None) -> Iterator[Finding]:
 
 def diagnose_running(robot: Robot) -> Iterator[Finding]:
     """For a robot that is between jobs. It opens nothing, and commands nothing."""
-    machine, drive, states = robot.machine, robot.drive, robot.states
+    machine, drive, states, cameras = robot.machine, robot.drive, robot.states, robot.cameras
     yield from _config(machine)
     yield from _each(config=_edits(machine))
     if not robot.prepared:
@@ -67,7 +67,7 @@ def diagnose_running(robot: Robot) -> Iterator[Finding]:
     yield from _each(
         port=_held_boards(drive),
         switches=_switches(drive),
-        cameras=_cameras(machine, robot.cameras, states.pose),
+        cameras=_cameras(machine, cameras, states.pose, lambda camera: camera.latest() or _fresh_frame(camera)),
         calibration=(Finding("calibration", "warning", text) for text in robot.calibration_warnings),
         tables=_tables(drive, robot.planner, robot.options.method),
     )
@@ -151,19 +151,28 @@ def _own_cameras(machine: Machine) -> Iterator[Finding]:
     with ExitStack() as opened:
         for camera in cameras.values():
             opened.callback(camera.close)
-        yield from _cameras(machine, cameras, None)
+        yield from _cameras(machine, cameras, None, _fresh_frame)
 
 
-def _cameras(machine: Machine, cameras: Mapping[str, Camera], pose: Pose | None) -> Iterator[Finding]:
+def _fresh_frame(camera: Camera) -> Frame:
+    return camera.frame_after(time.monotonic())
+
+
+def _cameras(
+    machine: Machine, cameras: Mapping[str, Camera], pose: Pose | None, take: Callable[[Camera], Frame]
+) -> Iterator[Finding]:
     """A machine whose pose is unknown is taken to be at home."""
     if not machine.cameras:
         yield Finding("cameras", "ok", "none; each cube is entered by hand, and no result is checked")
-    yield from _each(**{f"camera {name}": _camera(name, camera, machine, pose) for name, camera in cameras.items()})
+    for name, camera in cameras.items():
+        try:
+            yield from _camera(name, camera, take(camera).image, machine, pose)
+        except RobotdError as error:
+            yield Finding(f"camera {name}", "problem", str(error))
 
 
-def _camera(name: str, camera: Camera, machine: Machine, pose: Pose | None) -> Iterator[Finding]:
+def _camera(name: str, camera: Camera, image: Image, machine: Machine, pose: Pose | None) -> Iterator[Finding]:
     check, settings = f"camera {name}", machine.cameras[name]
-    image = camera.frame_after(time.monotonic()).image
     is_dark = image.mean(axis=(0, 1)).max() < DARKEST_USABLE_LEVEL
     if is_dark:
         yield Finding(check, "problem", "The picture is nearly black. Uncover the lens, add light or raise `exposure`.")

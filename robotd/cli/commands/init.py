@@ -45,5 +45,6 @@ def command(
     print(f"Wrote {path} from the {name} preset." + (f" The old config is in {kept}." if kept else ""))
     print(
         "Check its pins and ports. Then: robotd flash (for an Arduino), robotd doctor, robotd tune. "
+        "Or, once it is flashed, start `robotd run` and follow Set up in its page. "
         "`robotd init --list` shows all presets."
     )

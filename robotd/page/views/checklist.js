@@ -3,7 +3,7 @@
 import { post } from "../api.js";
 import { action, byId, capitalised, element } from "../dom.js";
 import { draft, store, watch } from "../store.js";
-import { outcomeOf } from "./jobs.js";
+import { pillOf, showNotes } from "./jobs.js";
 
 export const FIRST_SPEED = 0.25;
 const TONES = { ok: "good", warning: "warn", problem: "bad" };
@@ -33,7 +33,7 @@ export function showFindings(list, findings) {
     .toSorted((one, other) => order.indexOf(one.status) - order.indexOf(other.status))
     .map(({ check, status, message }) => {
       const parts = message.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
-      return element("li", { class: TONES[status] }, element("b", { "data-status": status }, capitalised(check)), element("span", {}, ...parts));
+      return element("li", { class: TONES[status] }, element("b", {}, capitalised(check)), element("span", {}, ...parts));
     });
   list.replaceChildren(...rows);
 }
@@ -43,10 +43,8 @@ export function followOutcome(list, kinds, { unlessDone = false } = {}) {
   watch(
     ({ last_job: job }) => (kinds.includes(job?.kind) && !(unlessDone && job.status === "done") ? job : null),
     (job) => {
-      const status = { done: "ok", stopped: "warning" }[job?.status] ?? "problem";
-      const ending = job && { check: job.kind, status, message: job.error ?? `${outcomeOf(job).word}.` };
-      const notes = job && [...job.recoveries, ...job.warnings].map((message) => ({ check: "warning", status: "warning", message }));
-      showFindings(list, job ? [ending, ...notes] : []);
+      showNotes(list, job ?? {});
+      if (job) list.prepend(element("li", { class: "row" }, capitalised(job.kind), pillOf(job)));
     },
   );
 }

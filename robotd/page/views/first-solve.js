@@ -23,6 +23,7 @@ export function showFirstSolve({ joints, cameras, good_solve: solve }) {
 
 followOutcome(byId("first-outcome"), ["home", "load", "solve"]);
 watch(isReady, (ready) => (byId("first-solve").disabled = !ready));
-byId("first-solve").onclick = action(() =>
-  startJob({ kind: "solve", speed: Number(byId("first-speed").value), step: byId("first-step").checked, ...enteredCube() }),
-);
+byId("first-solve").onclick = action(() => {
+  const cube = store.machine.cameras.length ? {} : enteredCube(); // a scan is part of what is being tried
+  return startJob({ kind: "solve", speed: Number(byId("first-speed").value), step: byId("first-step").checked, ...cube });
+});

@@ -22,7 +22,7 @@ function showBoard(own) {
   const [problems, warnings] = ["problem", "warning"].map((status) => own.filter((each) => each.status === status).length);
   showFindings(byId("board-findings"), own);
   if (problems) showVerdict("board", `${problems} to mend`, "bad");
-  else if (!store.connected) showVerdict("board", "Getting ready", "active");
+  else if (!own.some(({ check }) => check === "port")) showVerdict("board", "Getting ready", "active");
   else showVerdict("board", warnings ? `Ready, ${counted(warnings, "warning")}` : "Ready", "good");
 }
 

@@ -66,6 +66,19 @@ def test_a_solve_that_goes_wrong_names_what_has_changed_since_the_last_good_one(
     assert daemon.run("solve")["solved"] and record.read_text() == newer
 
 
+def test_a_lamp_that_is_off_in_motion_is_lit_again_for_aiming_even_after_a_stop(start_daemon, eventually):
+    daemon = start_daemon(cameras=False)
+    (board,) = daemon.bench.machine.boards
+    update_config(daemon.config, {("boards", board, "lamp_off_in_motion"): True, ("boards", board, "lamp_pin"): 9})
+    daemon.post("config/reload").raise_for_status()
+    job = daemon.start_long_motion()
+    assert not daemon.bench.board.chip.lamp_duty()
+    daemon.post("stop")
+    daemon.ended(job)
+    eventually(daemon.bench.board.chip.lamp_duty)
+    assert daemon.read("status")["status"] == "stopped"
+
+
 def test_one_point_is_saved_into_the_file_as_it_is_now_however_that_spells_it(daemon):
     view = daemon.read("cameras")[0]["view"]
     daemon.config.write_text(daemon.config.read_text().replace("UFR: [", "fur: [", 1))

@@ -44,7 +44,7 @@ def test_the_checklist_leads_from_a_missing_board_to_a_solve_step_by_step(start_
     open_step(page, "solve")
     expect(page.locator("#first-early")).to_contain_text("U, F, D, L, B, upper, lower")
     words = page.locator("#next-step-words")
-    for last_answer, outcome in (("Stop", "stopped"), ("Make this step", "Solved")):
+    for last_answer, outcome in (("Stop", "Stopped"), ("Make this step", "Solved")):
         press(page, "Start the solve")
         expect(words).to_contain_text("Next: Homing")
         page.get_by_role("button", name="Make this step").dblclick()
