@@ -17,6 +17,7 @@ const openStep = draft("setup-step");
 const isShown = () => !byId("setup").hidden && store.link === "online";
 
 let findings = null;
+let findingsAreOld = true;
 
 function showBoard(own) {
   const [problems, warnings] = ["problem", "warning"].map((status) => own.filter((each) => each.status === status).length);
@@ -47,25 +48,27 @@ const showSteps = inTurn(async () => {
 
 // Slow, if a camera is silent, so the steps do not wait for it. The daemon refuses it while the robot moves.
 const examine = inTurn(async () => {
-  if (!isShown() || store.status === "busy") return;
-  findings = await get("doctor").catch((error) => (store.status === "busy" ? findings : Promise.reject(error)));
+  if (!findingsAreOld || !isShown() || store.status === "busy") return;
+  findingsAreOld = false;
+  try {
+    findings = await get("doctor");
+  } catch (error) {
+    findingsAreOld = true;
+    if (store.status !== "busy") throw error;
+  }
   await showSteps();
 });
 
 const complain = (error) => isShown() && notify(error.message, "bad");
-const refresh = () => [showSteps, examine].forEach((task) => task().catch(complain));
 
-let isStale = true;
-
-function refreshOnceFree() {
-  if (isStale && isShown()) refresh();
-  isStale &&= !isShown() || store.status === "busy";
+function refresh({ examining }) {
+  findingsAreOld ||= examining;
+  return Promise.all([showSteps(), examine()]).catch(complain);
 }
 
-function outdate() {
-  isStale = true;
-  refreshOnceFree();
-}
+const refreshAll = () => refresh({ examining: true });
+/** A job may move the cube or the switches, but looking for the cube is too slow to do unasked after each. */
+const showsFindings = () => byId("step-board").open || byId("step-cameras").open;
 
 function askToRelax(asking) {
   byId("setup-relax").hidden = asking;
@@ -77,8 +80,15 @@ function giveWord(word) {
   byId("setup-home").disabled = !word || !isReady();
 }
 
-watch(({ link, connected, detail, last_job: job }) => [link, connected || detail, job?.id], outdate);
-watch(({ status }) => status === "busy", refreshOnceFree);
+watch(({ link, connected, detail }) => [link, connected || detail], refreshAll);
+watch(
+  ({ last_job: job }) => job?.id,
+  () => refresh({ examining: showsFindings() }),
+);
+watch(
+  ({ status }) => status === "busy",
+  () => examine().catch(complain),
+);
 watch(isReady, (ready) => {
   for (const control of [...slowJobs, byId("setup-relax"), byId("setup-relax-confirm")]) control.disabled = !ready;
   giveWord(byId("setup-word").value);
@@ -87,17 +97,20 @@ watch(
   ({ machine }) => machine.config ?? "a config file, which robotd init makes",
   (path) => (byId("setup-path").textContent = path),
 );
-on("config", outdate);
-on("checklist", () => showSteps().catch(complain));
+on("config", refreshAll);
+on("checklist", () => refresh({ examining: false }));
 
 for (const step of steps) {
   step.open = step.id === openStep.load();
   step.ontoggle = () => openStep.save(steps.find((each) => each.open)?.id ?? "");
-  // The step above closes at the same time, which would leave this one's beginning out of sight.
-  step.firstElementChild.onclick = () => requestAnimationFrame(() => step.open && step.scrollIntoView({ block: "nearest" }));
+  step.firstElementChild.onclick = () =>
+    requestAnimationFrame(() => {
+      if (step.open) step.scrollIntoView({ block: "nearest" }); // the step above has just closed
+      if (showsFindings()) refreshAll();
+    });
 }
 for (const control of slowJobs) control.onclick = action(() => startJob({ kind: control.dataset.slowJob, speed: FIRST_SPEED }));
-byId("board-check").onclick = action(examine);
+byId("board-check").onclick = action(refreshAll);
 byId("board-reload").onclick = action(async () => {
   await post("config/reload");
   notify("The file is in use as it is now.");
@@ -117,7 +130,7 @@ byId("setup-relax-confirm").onclick = action(async () => {
 });
 
 export const setup = {
-  enter: outdate,
+  enter: refreshAll,
   leave() {
     askToRelax(false);
     giveWord("");
