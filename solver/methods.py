@@ -234,10 +234,13 @@ def _solve_by_solved(state: str, method: str | None, options: SearchOptions, tar
     """Solves the cube, and then plays the pattern's solution backwards."""
     each = replace(options, seconds=options.seconds / (1 if is_solved(state) else 2), max_length=None)
     there, back = solve(state, method, each), solve(target, method, each)
-    moves = _checked(state, simplify(there.moves + invert(back.moves)), target)
+    # The two solutions may leave the cube lying differently, and each colour of the pattern must keep its place.
+    here, beyond = (apply_moves(part.state, part.moves)[:: len(state) // 6] for part in (there, back))
+    onward = tuple(move._replace(face=FACES[here.index(beyond[FACES.index(move.face)])]) for move in invert(back.moves))
+    moves = _checked(state, simplify(there.moves + onward), target)
     if options.max_length is not None and measure(moves, size_of(state), options.metric) > options.max_length:
         raise JobError(f"No way to the pattern of at most {options.max_length} moves was found. Allow more moves.")
-    stages = (*there.stages, Stage("pattern", invert(back.moves))) if there.stages else ()
+    stages = (*there.stages, Stage("pattern", onward)) if there.stages else ()
     return Solution(there.state, moves, there.seconds + back.seconds, stages)
 
 

@@ -93,3 +93,9 @@ def test_no_pattern_and_a_wrong_size_are_refused(serve):
     assert refusal.status_code == 422 and "does not take a 6x6x6" in refusal.json()["detail"]
     lesson = daemon.post("cube/lesson", json={"state": painted("R", 2)})
     assert lesson.status_code == 422 and "3x3x3" in lesson.json()["detail"]
+
+
+def test_mixed_centres_keep_their_colours(serve):
+    daemon, bench = serve("claws-4x4x4", cameras=False)
+    job = daemon.run("pattern", state=shown(bench), target=painted("Lw Dw z", 4))
+    assert (job["status"], job["recoveries"]) == ("done", []) and looks_like(bench, painted("Lw Dw z", 4))
