@@ -1,5 +1,9 @@
-"""Making the robot's cube like another, as Play asks for it: a pattern job whose target names its colours."""
+"""Making the robot's cube like another, as Play asks for it: a pattern job whose target names its colours.
 
+For time's sake it takes one preset of each family and size. With EVERY_PRESET=1 it takes them all, cameras and all.
+"""
+
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -18,6 +22,15 @@ from solver.cube.listing import from_scramble
 
 USUAL, JAPANESE = "WRGYOB", "WRGBOY"
 PRESETS = [name for name in preset_names() if "5x5x5" not in name]  # the 5x5x5's tables take minutes
+
+
+def machines_to_try():
+    """Each as its preset, and whether it has cameras."""
+    machines = {name: load_machine(name) for name in PRESETS}
+    if os.environ.get("EVERY_PRESET"):
+        return [(name, bool(machine.cameras)) for name, machine in machines.items()]
+    kinds = {(machine.family, machine.size): name for name, machine in reversed(machines.items())}
+    return [*((name, False) for name in kinds.values()), ("claws-2x2x2", True)]
 
 
 def painted(moves, size, scheme=USUAL):
@@ -58,7 +71,7 @@ def serve(client_for):
         yield start
 
 
-@pytest.mark.parametrize(("preset", "cameras"), [*((name, False) for name in PRESETS), ("claws-2x2x2", True)])
+@pytest.mark.parametrize(("preset", "cameras"), machines_to_try())
 def test_the_cube_is_copied_in_its_colours_and_a_second_time_turns_nothing(serve, preset, cameras):
     daemon, bench = serve(preset, cameras)
     size = bench.machine.size
