@@ -23,6 +23,7 @@ from solver.cube import (
     size_of,
     solved_state,
 )
+from solver.cube.named_patterns import known_moves_to
 from solver.cube.patterns import has_mixed_centres, shows_pattern, towards
 from solver.search import METRICS, SearchOptions, Solutions, Stage, measure
 
@@ -232,8 +233,10 @@ def _problem(state: str, target: str | None) -> str | None:
 
 def _solve_by_solved(state: str, method: str | None, options: SearchOptions, target: str) -> Solution:
     """Solves the cube, and then plays the pattern's solution backwards."""
-    each = replace(options, seconds=options.seconds / (1 if is_solved(state) else 2), max_length=None)
-    there, back = solve(state, method, each), solve(target, method, each)
+    known = known_moves_to(target)
+    each = replace(options, seconds=options.seconds / (1 if known or is_solved(state) else 2), max_length=None)
+    there = solve(state, method, each)
+    back = Solution(normalise(target), invert(known), 0.0) if known else solve(target, method, each)
     # The two solutions may leave the cube lying differently, and each colour of the pattern must keep its place.
     here, beyond = (apply_moves(part.state, part.moves)[:: len(state) // 6] for part in (there, back))
     onward = tuple(move._replace(face=FACES[here.index(beyond[FACES.index(move.face)])]) for move in invert(back.moves))

@@ -3,8 +3,11 @@
 from functools import cache
 from typing import NamedTuple
 
-from solver.cube.moves import Move
+from solver.cube.geometry import FACES
+from solver.cube.moves import Move, apply_moves, rotations
 from solver.cube.notation import parse_moves
+from solver.cube.state import size_of, solved_state
+from solver.cube.validation import normalise
 
 
 class Recipe(NamedTuple):
@@ -35,3 +38,19 @@ def named_patterns(size: int) -> dict[str, tuple[Move, ...]]:
         return tuple(move._replace(last=depth) for depth in depths for move in parse_moves(recipe.moves, 3).moves)
 
     return {name: moves_of(recipe) for name, recipe in RECIPES.items() if size >= recipe.smallest_size}
+
+
+def known_moves_to(target: str) -> tuple[Move, ...] | None:
+    """From a solved cube, if the target is a named pattern, lying any way."""
+    return _moves_by_state(size_of(target)).get(normalise(target))
+
+
+@cache
+def _moves_by_state(size: int) -> dict[str, tuple[Move, ...]]:
+    renamings = [dict(zip(FACES, apply_moves(solved_state(2), way)[::4], strict=True)) for way in rotations(2)]
+    every = (
+        tuple(move._replace(face=renamed[move.face]) for move in moves)
+        for moves in named_patterns(size).values()
+        for renamed in renamings
+    )
+    return {normalise(apply_moves(solved_state(size), moves)): moves for moves in every}

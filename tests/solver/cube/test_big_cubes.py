@@ -7,6 +7,7 @@ import pytest
 
 import robotd
 from core.errors import InputError
+from solver import methods
 from solver.cube import (
     ImpossibleStateError,
     Move,
@@ -18,12 +19,13 @@ from solver.cube import (
     normalise,
     parse_moves,
     random_state,
+    rotations,
     solved_state,
     to_pieces,
     wing_facelets,
 )
 from solver.cube.listing import from_state, read_listing
-from solver.cube.named_patterns import named_patterns
+from solver.cube.named_patterns import known_moves_to, named_patterns
 from solver.cube.patterns import has_mixed_centres, read_pattern, shows_pattern, towards
 from solver.cube.pieces import orbits
 from solver.cube.state import SIZES, size_called
@@ -123,6 +125,20 @@ def test_every_named_pattern_is_another_cube_and_can_be_reached(size):
         start = apply_moves(target, [move.inverse() for move in reversed(moves)])
         assert is_solved(apply_moves(towards(start, target), moves))
         assert shows_pattern(apply_moves(start, moves), target)
+
+
+@pytest.mark.parametrize("size", [4, 5])
+def test_the_moves_of_a_named_pattern_are_known_however_it_lies(size):
+    for rotation in rotations(size):
+        target = apply_moves(read_pattern("cube-in-cube-in-cube", size).state, rotation)
+        assert normalise(apply_moves(solved_state(size), known_moves_to(target))) == normalise(target)
+    assert known_moves_to(after("Rw U", size)) is None
+
+
+def test_a_named_pattern_with_mixed_centres_takes_its_own_moves_and_no_search():
+    target = apply_moves(read_pattern("cube-in-cube-in-cube", 4).state, rotations(4)[7])
+    moves = methods.solve(solved_state(4), target=target).moves
+    assert len(moves) == 30 and normalise(apply_moves(solved_state(4), moves)) == normalise(target)
 
 
 def test_the_checkerboard_of_a_5x5x5_alternates_and_a_2x2x2_has_none():
