@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Generic, NamedTuple, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from core.errors import InputError, JobError, quoted
 from core.memory import LEAST_MEGABYTES, require_memory
@@ -25,7 +26,11 @@ from solver.cube import (
 )
 from solver.cube.named_patterns import known_moves_to
 from solver.cube.patterns import has_mixed_centres, shows_pattern, towards
+from solver.cube.state import require_size
 from solver.search import METRICS, SearchOptions, Solutions, Stage, measure
+
+if TYPE_CHECKING:
+    from solver.reduction.search import Reducer
 
 MAX_SECONDS = 86_400
 MAX_THREADS = 256
@@ -89,16 +94,29 @@ def _layers() -> Engine:
     return Engine(lambda _: layers.prepare(), layers.stream, lambda state, _: layers.stages(state))
 
 
-def _reduction() -> Engine:
+def _reduction(kind: "type[Reducer]") -> Engine:
+    from solver.reduction import search
+
+    return Engine(partial(search.prepare, kind), partial(search.stream, kind))
+
+
+def _tsai() -> Engine:
     from solver import tsai
 
-    return Engine(tsai.prepare, tsai.stream)
+    return _reduction(tsai.TsaiReducer)
 
 
 def _classical() -> Engine:
     from solver import tsai
 
-    return Engine(tsai.prepare, tsai.classical_stream, lambda _, solution: tsai.classical_phases(solution))
+    engine = _reduction(tsai.ClassicalReducer)
+    return engine._replace(search=tsai.classical_stream, stages=lambda _, solution: tsai.classical_phases(solution))
+
+
+def _professor() -> Engine:
+    from solver import professor
+
+    return _reduction(professor.ProfessorReducer)
 
 
 METHODS: dict[int, tuple[Method[Callable[[], Engine]], ...]] = {
@@ -113,9 +131,10 @@ METHODS: dict[int, tuple[Method[Callable[[], Engine]], ...]] = {
         Method("layers", _layers, 0.2),
     ),
     4: (
-        Method("auto", _reduction, 1.0, takes_prices=True, least_megabytes=800),
+        Method("auto", _tsai, 1.0, takes_prices=True, least_megabytes=800),
         Method("tsai", _classical, 1.0, least_megabytes=800),
     ),
+    5: (Method("auto", _professor, 2.0, takes_prices=True, least_megabytes=2400),),
 }
 """By cube size."""
 _SYNONYMS = {"two-phase": "kociemba", "twophase": "kociemba"}
@@ -145,8 +164,7 @@ def choose(methods: Sequence[Method[Code]], name: str | None, puzzle: str, synon
 
 
 def method_for(size: int, method: str | None) -> Method[Callable[[], Engine]]:
-    if size not in METHODS:
-        raise InputError(f"robotd cannot solve a {size}x{size}x{size}. It solves the 2x2x2, 3x3x3 and 4x4x4.")
+    require_size(size)
     return choose(METHODS[size], method, f"{size}x{size}x{size}", _SYNONYMS)
 
 

@@ -39,6 +39,7 @@ PURPOSES = {
     "twophase": "the fast 3x3x3 tables",
     "pocket": "the 2x2x2 table",
     "tsai": "the 4x4x4 tables",
+    "professor": "the 5x5x5 tables",
     "square1-cube-shape": "the Square-1 table for the cube shape",
     "square1": "the Square-1 tables",
     "motion": "a machine's fastest motions",

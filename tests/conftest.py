@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 gc.set_threshold(20_000)  # a worker holds millions of objects, which the usual threshold walks again and again
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Whatever is cached, and whatever the computer: a test that needs more asks for `fast_tables`.
-os.environ |= {"ROBOTD_TABLES": "small", "ROBOTD_MEMORY_MB": "2048"}
+os.environ |= {"ROBOTD_TABLES": "small", "ROBOTD_MEMORY_MB": "4096"}
 
 MISSING = {
     "avr": [tool for tool in ("arduino-builder", "avr-gcc", "avrdude", "simavr", "cc") if not shutil.which(tool)],

@@ -11,7 +11,10 @@ import numpy as np
 
 from solver.cube.validation import is_odd
 from solver.jit import merged_kernel
-from solver.tsai.chances import chances_of, score_rows, scores_of
+from solver.reduction.beam import Guide
+from solver.reduction.chances import chances_of, scores_of
+from solver.reduction.place_sets import moved_sets, set_images, subsets
+from solver.reduction.turns import Array
 from solver.tsai.model import (
     CENTRE_DESTINATIONS,
     FIRST_AXIS,
@@ -19,13 +22,10 @@ from solver.tsai.model import (
     IS_QUARTER,
     MOVE_COUNT,
     PAIRING_MOVES,
+    TURNS,
     WING_DESTINATIONS,
-    Array,
-    moved_sets,
-    set_images,
-    subsets,
-    successors,
 )
+from solver.tsai.nodes import guide_of
 from solver.tsai.symmetry import centre_symmetries
 
 CENTRE_GOAL = 0
@@ -49,8 +49,7 @@ class CentreTables(NamedTuple):
     keys: Array
     """By coordinate: signs, and the parity bit above them."""
     moves: Array
-    successors: Array
-    scores: Array
+    guide: Guide
     """How unlikely random moves are to solve the centres soon."""
 
 
@@ -76,10 +75,11 @@ def _children(keys: Array) -> Array:
     return np.stack(children, axis=1)
 
 
-def _scores(moves: Array) -> Array:
+def _guide(moves: Array) -> Guide:
     worth = [PREMIUM**length for length in range(USUAL_MOVES_LEFT + 1)]
-    chances = chances_of(np.arange(len(moves)) == CENTRE_GOAL, moves.T, PAIRING_MOVES, worth)
-    return score_rows(scores_of(chances**WEIGHT), moves.T)
+    neighbours = {int(move): moves[:, move] for move in np.flatnonzero(PAIRING_MOVES)}
+    chances = chances_of(TURNS, np.arange(len(moves)) == CENTRE_GOAL, neighbours, worth)
+    return guide_of(scores_of(chances, WEIGHT), neighbours)
 
 
 def build_centre_tables() -> CentreTables:
@@ -95,7 +95,7 @@ def build_centre_tables() -> CentreTables:
         solvable[(keys ^ exchange) & 255] = True
     moves = np.zeros((len(keys), MOVE_COUNT), np.int16)
     moves[:, PAIRING_MOVES] = coordinates[_cells(_children(keys), numbers)]
-    return CentreTables(numbers, solvable, coordinates, keys, moves, successors(PAIRING_MOVES), _scores(moves))
+    return CentreTables(numbers, solvable, coordinates, keys, moves, _guide(moves))
 
 
 def symmetric_centres(tables: CentreTables) -> Array:

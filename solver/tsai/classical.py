@@ -4,19 +4,17 @@ Phases 2 and 3 are searched as one, and so are 4 and 5. A phase's moves keep the
 solution divides into phases after the last move that the next phase may not make.
 """
 
-import time
 from typing import NamedTuple
 
 import numpy as np
 
 from core.errors import JobError
 from solver.cube import Move, parse_moves
+from solver.reduction.search import stream
+from solver.reduction.turns import Array
 from solver.search import SearchOptions, Solutions, Stage
-from solver.tsai.model import MOVES, SIZE, Array, read_cube
-from solver.tsai.prices import pricing_for
-from solver.tsai.reduction import Reducer
-from solver.tsai.solve import Search, prepare
-from solver.tsai.workers import Workers
+from solver.tsai.model import MOVES, SIZE
+from solver.tsai.reduction import TsaiReducer
 
 RIGHT_AND_LEFT = 1
 NEARLY_SOLVED_MOVES = 18
@@ -44,8 +42,11 @@ PHASES = (
 )
 
 
-class _ClassicalReducer(Reducer):
+class ClassicalReducer(TsaiReducer):
     """Searched as one with phase 2, phase 3 often comes out empty. This keeps reductions that show more of it."""
+
+    axes = (RIGHT_AND_LEFT,)
+    plain_finish = True
 
     def acceptable(self, reductions: Array) -> Array:
         lengths = reductions["length"].astype(int)
@@ -66,11 +67,7 @@ def classical_phases(moves: tuple[Move, ...]) -> list[Stage]:
 
 def classical_stream(state: str, options: SearchOptions) -> Solutions:
     """One solution of a normalised state: the best that the budget finds."""
-    prepare(options)
-    deadline = time.perf_counter() + options.seconds
-    with Workers(options.threads, options.cancel) as workers:
-        reducer = _ClassicalReducer(read_cube(state), pricing_for(options), workers, axes=(RIGHT_AND_LEFT,))
-        solutions = list(Search(state, options, reducer, plain_finish=True).run(deadline))
+    solutions = list(stream(ClassicalReducer, state, options))
     if not solutions and not options.cancel.is_set():
         raise JobError(
             f"No solution of at most {options.max_length} moves was found in {options.seconds:g} s. "

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.jit import kernel, merged_kernel, prefetch
-from solver.tsai.beam import LOOK_AHEAD
-from solver.tsai.model import HIGH_WINGS, PAIRING_MOVES, WING_DESTINATIONS, Array, byte_images
+from solver.reduction.beam import LOOK_AHEAD
+from solver.reduction.place_sets import byte_images
+from solver.reduction.turns import Array
+from solver.tsai.model import HIGH_WINGS, PAIRING_MOVES, WING_DESTINATIONS
 
 PAIRED = 0xBA9876543210
 EDGE_COUNT = 239_500_800

@@ -5,29 +5,31 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.jit import entry_kernel, inner_kernel, merged_kernel, prefetch
-from solver.tsai.beam import Node, Prices, append_move, last_move
+from solver.reduction.beam import Node, Prices, append_move
+from solver.reduction.native import lowest_bit
+from solver.reduction.place_sets import moved_set
+from solver.reduction.turns import Array
 from solver.tsai.centres import CentreTables, centre_coordinate
 from solver.tsai.model import (
     FIRST_AXIS,
     HIGH_WINGS,
     IS_QUARTER,
     MOVE_COUNT,
-    Array,
+    NO_MOVE,
+    TURNS,
     Cube,
-    may_follow,
-    moved_set,
+    move_from_frame,
+    move_in_frame,
     set_in_frame,
 )
 from solver.tsai.tails import LENGTH_SHIFT, TAIL_MOVES, TURN_SHIFT, Tails
 from solver.tsai.twins import move_twins
 
-DE_BRUIJN = 0x03F79D71B4CB0A89
-BIT_NUMBERS = np.argsort([(DE_BRUIJN << bit) >> 58 & 63 for bit in range(64)])
 EVEN_FLIPS = (HIGH_WINGS & 0x555555).bit_count() % 2 - 1
 """All ones after adding, bit by bit, as many first wings as are high on a solved cube."""
 MOST_TAILS_PER_NODE = 4096
 
-_may_follow = merged_kernel(may_follow)
+MAY_FOLLOW = TURNS.may_follow
 
 
 class Workspace(NamedTuple):
@@ -76,8 +78,7 @@ def _separating_tails(ring: int, tails: Tails, work: Workspace) -> int:
             flips ^= first_is_high
         passed &= flips
         while passed and count < len(found):
-            lowest_bit = np.uint64(passed & -passed) * np.uint64(DE_BRUIJN) >> np.uint64(58)
-            found[count] = 64 * block + BIT_NUMBERS[lowest_bit]
+            found[count] = 64 * block + lowest_bit(passed)
             prefetch(words, found[count])
             count += 1
             passed &= passed - 1
@@ -127,11 +128,11 @@ def complete(
     for index in range(len(nodes)):
         node = nodes[index]
         signs, pair, corners_odd = _follow(node, cube, centre_images, work.twins)
-        last = last_move(node)
-        for clockwise in work.tails[: _separating_tails(node.centres, tails, work)]:
+        last = move_in_frame(node.moves[node.length - 1], node.frame) if node.length else NO_MOVE
+        for clockwise in work.tails[: _separating_tails(node.rows[0], tails, work)]:
             length, turn = clockwise >> LENGTH_SHIFT, clockwise >> TURN_SHIFT & 3
             # A shorter tail is the end of a full one of this node's parent.
-            if (length < TAIL_MOVES and not node.fresh) or (length > 0 and not _may_follow(last, clockwise & 31)):
+            if (length < TAIL_MOVES and not node.fresh) or (length > 0 and not MAY_FOLLOW[last, clockwise & 31]):
                 continue
             if (
                 turn >= turns
@@ -146,10 +147,10 @@ def complete(
                 start, allowed = starts[count], True
                 start.key, odd = _edges_after(tail, work)
                 for step in range(length):
-                    allowed &= append_move(start, tail >> 5 * step & 31, prices)
+                    allowed &= append_move(start, move_from_frame(tail >> 5 * step & 31, node.frame), prices)
                     odd ^= IS_QUARTER[tail >> 5 * step & 31]
                 final_signs = set_in_frame(_set_after(centre_images, signs, tail), turn) ^ FIRST_AXIS * exchanged
-                start.centres = centre_coordinate(final_signs, odd ^ corners_odd ^ exchanged, centres)
+                start.rows[0] = centre_coordinate(final_signs, odd ^ corners_odd ^ exchanged, centres)
                 start.frame = (node.frame + turn) % 3
                 count += allowed
                 if count == len(starts):

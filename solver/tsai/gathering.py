@@ -5,28 +5,18 @@ and its coordinate numbers that set.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from solver.tsai.beam import AT_GOAL, NO_CENTRE_MOVES, NODE, Guide, Prices, Steps, descend, select
-from solver.tsai.chances import chances_of, score_rows, scores_of
-from solver.tsai.model import (
-    CENTRE_DESTINATIONS,
-    FIRST_AXIS,
-    GATHERING_MOVES,
-    MOVE_COUNT,
-    Array,
-    Cube,
-    moved_sets,
-    set_images,
-    sets_in_frame,
-    subsets,
-    successors,
-)
+from solver.reduction.beam import AT_GOAL, Guide, Prices, descend, select
+from solver.reduction.chances import chances_of, scores_of
+from solver.reduction.place_sets import moved_sets, set_images, set_numbers, subsets
+from solver.reduction.turns import Array
+from solver.reduction.workers import Workers
+from solver.tsai.model import CENTRE_DESTINATIONS, FIRST_AXIS, MOVE_COUNT, TURNS, Cube, sets_in_frame
+from solver.tsai.nodes import NO_CENTRE_MOVES, NODE, Steps, guide_of, make_children
 from solver.tsai.twins import GATHERING_HANDICAP, SEPARATION_HANDICAP, twins_of
-from solver.tsai.workers import Workers
 
 DEEPEST = 8
 """No set needs more moves."""
@@ -40,25 +30,20 @@ class GatheringTables(NamedTuple):
     centre_images: Array
     number_by_high_bits: Array
     number_by_low_bits: Array
-    successors: Array
-    scores: Array
+    guide: Guide
     """How unlikely random moves are to reach the goal soon."""
 
 
 def build_gathering_tables() -> GatheringTables:
     sets = subsets(24, 8)
-    high = np.searchsorted(sets, np.arange(4096) << 12).astype(np.int32)
-    low = np.zeros(4096, np.int32)
-    for chosen in range(9):
-        low[subsets(12, chosen)] = np.arange(len(subsets(12, chosen)))
+    high, low = set_numbers(8)
     images = set_images(CENTRE_DESTINATIONS)
     moved = (moved_sets(images, sets, move) for move in range(MOVE_COUNT))
-    neighbours = [high[places >> 12] + low[places & 4095] for places in moved]
+    neighbours = {move: high[places >> 12] + low[places & 4095] for move, places in enumerate(moved)}
     at_goal = sets == FIRST_AXIS
     worth = [DISCOUNT**length for length in range(DEEPEST + 1)]
-    chances = chances_of(at_goal, neighbours, GATHERING_MOVES, worth, ends_at_goal=True)
-    scores = score_rows(np.where(at_goal, AT_GOAL, scores_of(chances)), neighbours)
-    return GatheringTables(images, high, low, successors(GATHERING_MOVES), scores)
+    chances = chances_of(TURNS, at_goal, neighbours, worth, ends_at_goal=True)
+    return GatheringTables(images, high, low, guide_of(np.where(at_goal, AT_GOAL, scores_of(chances)), neighbours))
 
 
 def roots(cube: Cube, axes: Sequence[int], start_state: int) -> Array:
@@ -71,17 +56,18 @@ def roots(cube: Cube, axes: Sequence[int], start_state: int) -> Array:
 
 def gather(beam: Array, width: int, tables: GatheringTables, prices: Prices, workers: Workers) -> Iterator[Array]:
     """Solutions of 0 moves, of 1 move, and so on until there are enough."""
-    guide = Guide(tables.successors, tables.scores)
     steps = Steps(tables.centre_images, NO_CENTRE_MOVES, GATHERING_HANDICAP)
+    last_steps = steps._replace(handicap=SEPARATION_HANDICAP)
     at_goal = beam["key"] == FIRST_AXIS
     yield beam[at_goal]
     beam = beam[~at_goal]
-    for length in count(1):
+    while True:
         places = beam["key"].copy()
-        beam["centres"] = tables.number_by_high_bits.take(places >> 12) + tables.number_by_low_bits.take(places & 4095)
-        ranks = select(beam, length, width, guide, prices, workers)
-        solutions = descend(beam, ranks[ranks < 0], steps._replace(handicap=SEPARATION_HANDICAP), prices, workers)
+        numbers = tables.number_by_high_bits.take(places >> 12) + tables.number_by_low_bits.take(places & 4095)
+        beam["rows"][:, 0] = numbers
+        ranks = select(beam, width, tables.guide, prices, workers)
+        solutions = descend(beam, ranks[ranks < 0], make_children, workers, last_steps, prices)
         yield solutions
         if len(solutions) > ENOUGH_SOLUTIONS_PER_WIDTH * width:
             return
-        beam = descend(beam, ranks[ranks >= 0], steps, prices, workers)
+        beam = descend(beam, ranks[ranks >= 0], make_children, workers, steps, prices)

@@ -6,11 +6,14 @@ The search is depth first, and takes only the moves after which the next smaller
 import numpy as np
 
 from solver.jit import entry_kernel, int64, merged_kernel
-from solver.tsai.beam import NODE, Node, Prices, append_move, last_move
+from solver.reduction.beam import Node, Prices, append_move, last_move
+from solver.reduction.native import lowest_bit
+from solver.reduction.turns import Array
 from solver.tsai.centres import CENTRE_GOAL, CentreTables
 from solver.tsai.edges import PAIRED, moved_edges
-from solver.tsai.model import MOVE_COUNT, NO_MOVE, Array
+from solver.tsai.model import MOVE_COUNT, move_from_frame
 from solver.tsai.nearby import CENTRE_SHIFT, RADIUS, NearbyTables, ask, is_within
+from solver.tsai.nodes import NODE
 
 
 def new_buffers() -> tuple[Array, Array]:
@@ -22,10 +25,11 @@ def new_buffers() -> tuple[Array, Array]:
 def _ask_children(
     node: Node, radius: int, images: Array, centres: CentreTables, nearby: NearbyTables, hashes: Array
 ) -> None:
-    for move in centres.successors[last_move(node)]:
-        if move == NO_MOVE:
-            break
-        state = int64(centres.moves[node.centres, move]) << CENTRE_SHIFT | moved_edges(images, node.key, move)
+    moves = centres.guide.successors[node.frame, last_move(node)]
+    while moves:
+        move = lowest_bit(moves)
+        moves &= moves - 1
+        state = int64(centres.moves[node.rows[0], move]) << CENTRE_SHIFT | moved_edges(images, node.key, move)
         hashes[move] = ask(state, radius, nearby)
 
 
@@ -49,18 +53,19 @@ def walk_home(
             top -= 1
             found[count] = stack[top]  # its children take its place on the stack
             node = found[count]
-            if node.key == PAIRED and node.centres == CENTRE_GOAL:
+            if node.key == PAIRED and node.rows[0] == CENTRE_GOAL:
                 count += 1
             elif node.length < longest:
                 radius = longest - node.length - 1
                 _ask_children(node, radius, images, centres, nearby, hashes)
-                for move in centres.successors[last_move(node)]:
-                    if move == NO_MOVE:
-                        break
+                moves = centres.guide.successors[node.frame, last_move(node)]
+                while moves:
+                    move = lowest_bit(moves)
+                    moves &= moves - 1
                     if is_within(hashes[move], radius, nearby):
                         stack[top] = node
                         child = stack[top]
                         child.key = moved_edges(images, node.key, move)
-                        child.centres = centres.moves[node.centres, move]
-                        top += append_move(child, move, prices)
+                        child.rows[0] = centres.moves[node.rows[0], move]
+                        top += append_move(child, move_from_frame(move, child.frame), prices)
     return count

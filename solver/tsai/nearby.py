@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.jit import entry_kernel, kernel, merged_kernel, prefetch
-from solver.tsai.beam import LOOK_AHEAD
+from solver.reduction.beam import LOOK_AHEAD
+from solver.reduction.turns import Array
 from solver.tsai.centres import CENTRE_GOAL, CentreTables, symmetric_centres
 from solver.tsai.edges import PAIRED, edge_images, moved_edges
-from solver.tsai.model import PAIRING_MOVES, WING_DESTINATIONS, Array
+from solver.tsai.model import PAIRING_MOVES, WING_DESTINATIONS
 from solver.tsai.symmetry import wing_symmetries
 
 RADIUS = 9

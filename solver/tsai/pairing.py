@@ -10,28 +10,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.jit import entry_kernel, prefetch
-from solver.tsai.beam import (
-    LONGEST_REDUCTION,
+from solver.reduction.beam import (
     LOOK_AHEAD,
-    NODE,
     NOTE_SHIFT,
     SCORE_PER_NAT,
-    Guide,
     Prices,
-    Steps,
+    column_of,
     descend,
     joined,
     lowest,
-    no_nodes,
     parent_of,
     select,
 )
+from solver.reduction.turns import Array
+from solver.reduction.workers import Workers
 from solver.tsai.edges import FAR, edge_index, moved_edges, stored_distance
 from solver.tsai.last_moves import new_buffers, walk_home
-from solver.tsai.model import NO_MOVE, Array
+from solver.tsai.model import NO_MOVE
 from solver.tsai.nearby import CENTRE_SHIFT, RADIUS, keep_nearby
+from solver.tsai.nodes import LONGEST_REDUCTION, NODE, Steps, make_children, no_nodes
 from solver.tsai.tables import ReductionTables
-from solver.tsai.workers import Workers
 
 EDGE_SCORES = (2 * SCORE_PER_NAT * np.array([*range(FAR), FAR + 0.5])).astype(np.int64)
 """By edge distance. On random paths to the goal, each move less is about e**2 times commoner than among all states."""
@@ -47,12 +45,12 @@ WALKS_PER_CALL = 4096
 def _child_states(parents: Array, ranks: Array, images: Array, centre_moves: Array, states: Array) -> None:
     for child in range(len(ranks)):
         prefetch(parents, parent_of(ranks[min(child + LOOK_AHEAD, len(ranks) - 1)]))
-        node, move = parents[parent_of(ranks[child])], ranks[child] & 31
+        node, move = parents[parent_of(ranks[child])], column_of(ranks[child])
         ranks[child] -= node.handicap << 32
         if move == NO_MOVE:
-            states[child] = np.int64(node.centres) << CENTRE_SHIFT | node.key
+            states[child] = np.int64(node.rows[0]) << CENTRE_SHIFT | node.key
         else:
-            states[child] = centre_moves[node.centres, move] << CENTRE_SHIFT | moved_edges(images, node.key, move)
+            states[child] = centre_moves[node.rows[0], move] << CENTRE_SHIFT | moved_edges(images, node.key, move)
 
 
 @entry_kernel
@@ -106,9 +104,7 @@ class Pairing:
     def _step(self, parents: Array, length: int, radius: int) -> tuple[Array, Array]:
         """The ranks of the best children, and as nodes, best first, those that are within the radius of the goal."""
         centres, edges = self.tables.centres, self.tables.edges
-        ranks = select(
-            parents, length, self.width, Guide(centres.successors, centres.scores), self.prices, self.workers
-        )
+        ranks = select(parents, self.width, centres.guide, self.prices, self.workers, length)
 
         def nearby_of(span: range) -> Array:
             states, hopeful = self.workers.scratch(np.int64, 2 * len(span)).reshape(2, len(span))
@@ -121,6 +117,6 @@ class Pairing:
 
     def _nodes(self, parents: Array, ranks: Array) -> Array:
         steps = Steps(self.tables.edges.images, self.tables.centres.moves, 0)
-        nodes = descend(parents, ranks, steps, self.prices, self.workers)
+        nodes = descend(parents, ranks, make_children, self.workers, steps, self.prices)
         nodes["handicap"] = EDGE_SCORES.take(ranks >> NOTE_SHIFT & 15)
         return nodes

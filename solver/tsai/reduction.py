@@ -4,21 +4,25 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from itertools import count
 
 import numpy as np
 
-from solver.tsai.beam import NODE, SCORE_PER_NAT, joined, no_nodes
+from solver.reduction.beam import SCORE_PER_NAT, joined
+from solver.reduction.search import Reducer
+from solver.reduction.turns import Array
+from solver.reduction.workers import OutOfTimeError
 from solver.tsai.endings import complete, new_workspace
 from solver.tsai.gathering import gather, roots
-from solver.tsai.model import Array, Cube
+from solver.tsai.model import TURNS, Cube, read_cube
+from solver.tsai.nodes import NODE, no_nodes
 from solver.tsai.pairing import Pairing
-from solver.tsai.prices import Pricing
+from solver.tsai.schedule import LEAST_EFFORT, Effort, approach_effort, approach_work, effort_for, remaining_effort
 from solver.tsai.separation import approach, enter_separation
+from solver.tsai.speed import Speedometer
 from solver.tsai.tables import reduction_tables
 from solver.tsai.twins import SEPARATION_HANDICAP, TAIL_HANDICAP
-from solver.tsai.workers import OutOfTimeError, Workers
 
 LONGEST_APPROACH = 16
 SPARE_TAILS = 3
@@ -31,28 +35,38 @@ BLOCKS_PER_START = 10
 FEWEST_NEARBY = 250
 USEFUL_SPREAD = 4
 """Reductions longer than the shortest by more than this take more time than they give."""
+NEARLY_GATHERED_MOVES = 3
+"""A cube whose first phase is this short has too few beams to measure speed by."""
+
+_speedometer = Speedometer()
 
 
-class Effort(NamedTuple):
-    gathering_width: int
-    separation_width: int
-    tail_blocks: int
-    pairing_width: int
-    reductions: int
-    """How many are enough."""
-    approach_until: float = math.inf
-    """After each of these times a stage hands on what it has, if that is anything."""
-    tails_until: float = math.inf
-    pairing_until: float = math.inf
-
-
-@dataclass
-class Reducer:
-    cube: Cube
-    pricing: Pricing
-    workers: Workers
+class TsaiReducer(Reducer):
+    turns = TURNS
+    reducing_share = 0.55  # three times the time saves about half a move in the reduction, and a third in the finish
+    shortest_round_seconds = 0.02
     axes: tuple[int, ...] = (0, 1, 2)
     """Those that a phase may single out: all, or one."""
+
+    @cached_property
+    def cube(self) -> Cube:
+        return read_cube(self.state)
+
+    def attempts(self) -> Iterator[Array]:
+        yield self.reduce(LEAST_EFFORT)
+        for doublings in count():
+            yield self.reduce(effort_for(self.shortest_round_seconds / 2 * 2**doublings)._replace(reductions=1))
+
+    def reduce_for(self, seconds: float) -> Array:
+        started, threads = time.perf_counter(), self.workers.threads
+        effort = approach_effort(seconds, _speedometer.work_per_second(threads))
+        with _speedometer.learning_from_overrun(approach_work(effort), self.workers):
+            nodes = self.approached(effort)
+            taken = time.perf_counter() - started
+            if nodes["length"].min(initial=0xFF) > NEARLY_GATHERED_MOVES:
+                _speedometer.record(approach_work(effort), threads, taken)
+            effort = remaining_effort(max(seconds - taken, seconds / 2), _speedometer.work_per_second(threads))
+            return self.paired(self.separated(nodes, effort), effort)
 
     def reduce(self, effort: Effort) -> Array:
         """Reductions, perhaps none."""
@@ -118,6 +132,6 @@ class Reducer:
 
 
 def _blocks(nodes: Array) -> Array:
-    first_block, rings = reduction_tables().tails.first_block, nodes["centres"].astype(np.intp)
+    first_block, rings = reduction_tables().tails.first_block, nodes["rows"][:, 0].astype(np.intp)
     sizes: Array = first_block.take(rings + 1) - first_block.take(rings)
     return sizes

@@ -6,17 +6,9 @@ complement count as one. That leaves 6,435 sets, each with an even or an odd per
 
 import numpy as np
 
-from solver.tsai.model import (
-    CENTRE_DESTINATIONS,
-    IS_QUARTER,
-    IS_WIDE,
-    MOVE_COUNT,
-    SEPARATING_MOVES,
-    Array,
-    moved_sets,
-    set_images,
-    subsets,
-)
+from solver.reduction.place_sets import moved_sets, set_images, subsets
+from solver.reduction.turns import Array
+from solver.tsai.model import CENTRE_DESTINATIONS, IS_QUARTER, IS_WIDE, MOVE_COUNT, SEPARATING_MOVES
 
 RING_COUNT = 2 * 6435
 RING_GOAL = 0

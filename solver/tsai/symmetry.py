@@ -6,7 +6,8 @@ import numpy as np
 
 from solver.cube import sticker_positions, wing_facelets
 from solver.cube.geometry import facelet_at
-from solver.tsai.model import CENTRE_FACELETS, SIZE, WING_FACELETS, Array
+from solver.reduction.turns import Array
+from solver.tsai.model import CENTRE_FACELETS, SIZE, WING_FACELETS
 
 
 def _facelet_destinations() -> list[list[int]]:

@@ -1,8 +1,9 @@
 """The reduction's tables, built once and cached."""
 
 from functools import cache
-from typing import Any, NamedTuple, get_type_hints
+from typing import NamedTuple
 
+from solver.reduction.table_groups import flattened, grouped
 from solver.tables import Report, Tables, load_tables
 from solver.tsai.centres import CentreTables, build_centre_tables
 from solver.tsai.edges import EdgeTables, build_edge_tables
@@ -12,7 +13,7 @@ from solver.tsai.separation import SeparationTables, build_separation_tables
 from solver.tsai.tails import Tails, build_tails
 
 NAME = "tsai"
-VERSION = 5
+VERSION = 6
 
 
 class ReductionTables(NamedTuple):
@@ -32,14 +33,9 @@ def _build(report: Report) -> Tables:
     report(0.25)
     nearby = build_nearby_tables(centres, lambda fraction: report(0.4 + 0.2 * fraction))
     edges = build_edge_tables(lambda fraction: report(0.75 + 0.25 * fraction))
-    groups: dict[str, Any] = ReductionTables(gathering, separation, tails, centres, edges, nearby)._asdict()
-    return {f"{group}.{name}": array for group, tables in groups.items() for name, array in tables._asdict().items()}
+    return flattened(ReductionTables(gathering, separation, tails, centres, edges, nearby))
 
 
 @cache
 def reduction_tables() -> ReductionTables:
-    arrays = load_tables(NAME, VERSION, _build)
-    kinds = get_type_hints(ReductionTables)
-    return ReductionTables(
-        *(kind(*(arrays[f"{group}.{name}"] for name in kind._fields)) for group, kind in kinds.items())
-    )
+    return grouped(ReductionTables, load_tables(NAME, VERSION, _build))

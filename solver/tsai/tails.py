@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.reduction.place_sets import moved_sets, set_images
+from solver.reduction.turns import Array
 from solver.tsai.model import (
     HIGH_WINGS,
     INVERSE,
@@ -20,11 +22,8 @@ from solver.tsai.model import (
     NO_MOVE,
     PAIRING_MOVES,
     SEPARATING_MOVES,
+    TURNS,
     WING_DESTINATIONS,
-    Array,
-    may_follow,
-    moved_sets,
-    set_images,
     sets_in_frame,
 )
 from solver.tsai.ring import RING_COUNT, RING_GOAL
@@ -47,7 +46,7 @@ def _one_move_longer(tails: Array, length: int, ring_moves: Array, images: Array
     longer = []
     for move in np.flatnonzero(SEPARATING_MOVES):
         if length:
-            wanted = may_follow(move, tails[2] & 31)
+            wanted = TURNS.may_follow[move, tails[2] & 31]
         else:  # a tail ends with a move that the third phase could not make
             wanted = ~PAIRING_MOVES[(move - 9 * (tails[2] >> TURN_SHIFT)) % MOVE_COUNT] & (MOVES[move].turns == 1)
         rings, places, words = tails[:, wanted]

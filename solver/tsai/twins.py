@@ -7,7 +7,8 @@ reduction: outer turns keep them paired, a paired edge is always separated, and 
 import numpy as np
 
 from solver.jit import merged_kernel
-from solver.tsai.model import WING_DESTINATIONS, Array
+from solver.reduction.turns import Array
+from solver.tsai.model import WING_DESTINATIONS
 
 
 def _twin_moves() -> Array:

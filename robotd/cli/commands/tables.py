@@ -53,7 +53,7 @@ def command(
     elif puzzle is not None:
         _build(size)
     elif build:
-        for each in (None, 2, 3, 4):
+        for each in (None, 2, 3, 4):  # a bigger cube's tables are large, so they wait until they are asked for
             try:
                 _build(each)
             except TooLittleMemoryError as error:

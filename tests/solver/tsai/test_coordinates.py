@@ -11,24 +11,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solver.cube import apply_moves, normalise, random_state, solved_state, to_pieces
+from solver.reduction.chances import chances_of
+from solver.reduction.prices import pricing_for
+from solver.reduction.reduced import distinct_cubes, kept_facelets
+from solver.reduction.workers import Workers
 from solver.search import SearchOptions
 from solver.tsai import model
-from solver.tsai.beam import NODE
 from solver.tsai.centres import CENTRE_GOAL, SOLVED_SIGNS, symmetric_centres
-from solver.tsai.chances import chances_of
 from solver.tsai.edges import FAR, PAIRED
 from solver.tsai.last_moves import new_buffers, walk_home
-from solver.tsai.model import HIGH_WINGS, MOVES, WING_DESTINATIONS, as_moves, read_cube
+from solver.tsai.model import HIGH_WINGS, MOVES, TURNS, WING_DESTINATIONS, read_cube
 from solver.tsai.nearby import CENTRE_SHIFT, RADIUS, keep_nearby
-from solver.tsai.prices import pricing_for
-from solver.tsai.reduced import KEPT_FACELETS, distinct_cubes
-from solver.tsai.reduction import Reducer
+from solver.tsai.nodes import NODE
+from solver.tsai.reduction import TsaiReducer
 from solver.tsai.ring import RING_COUNT, RING_GOAL
 from solver.tsai.schedule import effort_for
 from solver.tsai.symmetry import centre_symmetries, wing_symmetries
 from solver.tsai.tables import reduction_tables
 from solver.tsai.tails import LENGTH_SHIFT, TURN_SHIFT
-from solver.tsai.workers import Workers
 
 PAIRING = np.flatnonzero(model.PAIRING_MOVES).tolist()
 SEPARATING = np.flatnonzero(model.SEPARATING_MOVES).tolist()
@@ -40,7 +40,7 @@ def tables():
 
 
 def cube_after(numbers, state=None):
-    return read_cube(apply_moves(state or solved_state(4), as_moves(numbers)))
+    return read_cube(apply_moves(state or solved_state(4), TURNS.named(numbers)))
 
 
 def edge_key(wing_places):
@@ -158,10 +158,12 @@ def test_nearby_misses_no_near_state_and_passes_few_far_ones(tables, radius):
 
 def test_chances_count_the_sequences_that_a_search_would_make(tables):
     moves = tables.separation.ring_moves
-    chances = chances_of(np.arange(RING_COUNT) == RING_GOAL, moves.T, model.SEPARATING_MOVES, [0, 0, 1])
+    chances = chances_of(
+        TURNS, np.arange(RING_COUNT) == RING_GOAL, {move: moves[:, move] for move in SEPARATING}, [0, 0, 1]
+    )
     counts = np.zeros_like(chances)
     for layer, first, second in product(range(len(counts)), SEPARATING, SEPARATING):
-        if all(model.may_follow(*pair) for pair in pairwise((3 * layer, first, second))):
+        if all(TURNS.may_follow[pair] for pair in pairwise((3 * layer, first, second))):
             counts[layer] += moves[moves[:, first], second] == RING_GOAL
     assert np.allclose(chances / chances.max(), counts / counts.max())
 
@@ -170,7 +172,7 @@ def ways_home(tables, edges, centres, longest):
     """By trying every sequence."""
     paths, edges, centres, ways = np.full((1, 1), model.NO_MOVE), np.array([edges]), np.array([centres]), []
     for _ in range(longest):
-        parents, moves = np.nonzero(model.may_follow(paths[:, -1:], np.arange(len(MOVES))) & model.PAIRING_MOVES)
+        parents, moves = np.nonzero(TURNS.may_follow[paths[:, -1]] & model.PAIRING_MOVES)
         paths = np.column_stack([paths[parents], moves])
         edges, centres = (
             image(tables.edges.images, edges[parents], moves),
@@ -184,10 +186,10 @@ def ways_home(tables, edges, centres, longest):
 
 def test_the_walk_home_lists_every_way_that_fits(tables):
     nodes, found = np.zeros(6, NODE), np.zeros(1000, NODE)
-    nodes["key"], nodes["centres"] = random_walks(tables, 3, len(nodes))
+    nodes["key"], nodes["rows"][:, 0] = random_walks(tables, 3, len(nodes))
     nodes = nodes[nodes["key"] != PAIRED]
-    rest = tables.edges.images, tables.centres, tables.nearby, pricing_for(SearchOptions()).prices, new_buffers()
-    ways = [way for node in nodes for way in ways_home(tables, node["key"], node["centres"], 5)]
+    rest = tables.edges.images, tables.centres, tables.nearby, pricing_for(TURNS, SearchOptions()).prices, new_buffers()
+    ways = [way for node in nodes for way in ways_home(tables, node["key"], node["rows"][0], 5)]
     listed = found[: walk_home(nodes, 5, *rest, found)]
     assert sorted(node["moves"][: node["length"]].tolist() for node in listed) == sorted(ways)
     assert (listed["price"] == listed["length"]).all()
@@ -198,7 +200,7 @@ def test_the_walk_home_lists_every_way_that_fits(tables):
 def test_every_phase_hands_on_what_the_stickers_show(tables, seed):
     state, effort = normalise(random_state(4, random.Random(seed))), effort_for(0.02)
     with Workers(1 + seed % 2, threading.Event()) as workers:
-        reducer = Reducer(read_cube(state), pricing_for(SearchOptions()), workers)
+        reducer = TsaiReducer(state, pricing_for(TURNS, SearchOptions()), workers)
         gathered = [node for nodes in islice(reducer.gathered(500), 12) for node in nodes[:10]]
         starts = reducer.separated(reducer.approached(effort), effort)
         nodes, rows = distinct_cubes(state, reducer.paired(starts, effort))
@@ -213,6 +215,6 @@ def test_every_phase_hands_on_what_the_stickers_show(tables, seed):
         assert not cube.wings_odd
         assert node["key"] == edge_key((cube.wing_places + 24 - 8 * node["frame"]) % 24)
     for node, row in zip(nodes[:50], rows, strict=False):
-        reduced = apply_moves(state, as_moves(node["moves"][: node["length"]]))
-        pieces = to_pieces(normalise("".join(reduced[facelet] for facelet in KEPT_FACELETS)))
+        reduced = apply_moves(state, TURNS.named(node["moves"][: node["length"]]))
+        pieces = to_pieces(normalise("".join(reduced[facelet] for facelet in kept_facelets(4))))
         assert row.tolist() == [*pieces.corners, *pieces.twists, *pieces.edges, *pieces.flips]

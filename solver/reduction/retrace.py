@@ -11,22 +11,23 @@ from functools import cache
 
 import numpy as np
 
-from solver.cube import Move, permutation, sticker_positions
-from solver.tsai.model import MOVE_COUNT, MOVES, NO_MOVE, SIZE, Array, as_moves, may_follow
+from solver.cube import Move, permutation, size_of, sticker_positions
+from solver.reduction.turns import Array, turns_of
 
-ALL_BONDS = 144
-"""Between corners and wings, a bond counts once for each of its two faces."""
-FEWEST_BONDS = 26
-"""A random cube has 14, give or take 4."""
+FEWEST_BONDS = 0.18
+"""Of all. A random cube has a tenth, give or take 0.03."""
 LONGEST = 24
 PATIENCE = 6
 
 
 @cache
-def _bonds() -> Array:
-    """For each bond, two pairs of facelets that must match. They are the same pair if a centre is in it."""
-    pieces = [tuple(np.clip(position, 1 - SIZE, SIZE - 1)) for position in sticker_positions(SIZE)]
-    grid, shared = np.arange(len(pieces)).reshape(6, SIZE, SIZE), defaultdict(list)
+def _bonds(size: int) -> Array:
+    """For each bond, two pairs of facelets that must match. They are the same pair if a centre is in it.
+
+    Any other bond is listed once for each of its two faces.
+    """
+    pieces = [tuple(np.clip(position, 1 - size, size - 1)) for position in sticker_positions(size)]
+    grid, shared = np.arange(len(pieces)).reshape(6, size, size), defaultdict(list)
     for rows in (grid, grid.transpose(0, 2, 1)):
         for one, other in zip(rows[:, 1:].ravel(), rows[:, :-1].ravel(), strict=True):
             shared[frozenset((pieces[one], pieces[other]))].append((one, other))
@@ -34,11 +35,11 @@ def _bonds() -> Array:
 
 
 @cache
-def _tables() -> tuple[Array, Array, Array]:
+def _tables(size: int) -> tuple[Array, Array, Array]:
     """The moves' permutations; all that any move makes a bond of; and by move, which of those its bonds are."""
-    sources = np.array([permutation(SIZE, [move]) for move in MOVES])
-    candidates, by_move = np.unique(sources[:, _bonds()].reshape(-1, 4), axis=0, return_inverse=True)
-    return sources, candidates, by_move.reshape(MOVE_COUNT, ALL_BONDS)
+    sources = np.array([permutation(size, [move]) for move in turns_of(size).moves])
+    candidates, by_move = np.unique(sources[:, _bonds(size)].reshape(-1, 4), axis=0, return_inverse=True)
+    return sources, candidates, by_move.reshape(len(sources), -1)
 
 
 def _held(states: Array, bonds: Array) -> Array:
@@ -49,20 +50,21 @@ def _held(states: Array, bonds: Array) -> Array:
 def retraced(state: str, width: int, is_late: Callable[[], bool]) -> tuple[Move, ...] | None:
     """A solution of an unsolved cube, or None."""
     states = np.frombuffer(state.encode(), np.uint8)[:, None]  # a column for each node
-    if _held(states, _bonds()).sum() < FEWEST_BONDS:
+    turns = turns_of(size_of(state))
+    if _held(states, _bonds(turns.size)).mean() < FEWEST_BONDS:
         return None
-    sources, candidates, by_move = _tables()
-    paths, bests = np.full((1, 1), NO_MOVE, np.uint8), [0] * PATIENCE
+    sources, candidates, by_move = _tables(turns.size)
+    paths, bests = np.full((1, 1), turns.count, np.uint8), [0] * PATIENCE
     for _ in range(LONGEST):
         held = _held(states, candidates)
         counts = np.array([held[own].sum(axis=0, dtype=np.uint8) for own in by_move])
-        counts *= may_follow(paths[:, -1], np.arange(MOVE_COUNT, dtype=np.uint8)[:, None])
+        counts *= turns.may_follow.T.take(paths[:, -1], axis=1)
         best_first = np.argsort(~counts.ravel(), kind="stable")[: min(width, int(np.count_nonzero(counts)))]
         moves, parents = np.divmod(best_first, len(paths))
         paths = np.column_stack([paths[parents], moves.astype(np.uint8)])
         bests.append(int(counts.max()))
-        if bests[-1] == ALL_BONDS:
-            return as_moves(paths[0, 1:])
+        if bests[-1] == by_move.shape[1]:
+            return turns.named(paths[0, 1:])
         if bests[-1] <= bests[-1 - PATIENCE] or is_late():
             break
         states = states.ravel().take((sources.T * states.shape[1])[:, moves] + parents)

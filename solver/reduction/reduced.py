@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.cube import FACES, corner_facelets, edge_facelets, permutation
+from solver.cube import FACES, corner_facelets, edge_facelets, permutation, size_of
 from solver.cube.pieces import CORNER_NAMES, EDGE_NAMES
 from solver.jit import kernel
-from solver.tsai.model import MOVES, SIZE, Array
+from solver.reduction.turns import Array, turns_of
 
-KEPT_ROWS = (0, 1, 3)
-KEPT_FACELETS = [16 * face + 4 * row + column for face in range(6) for row in KEPT_ROWS for column in KEPT_ROWS]
-"""For each facelet of a 3x3x3, one of those that it stands for."""
+
+def kept_facelets(size: int) -> list[int]:
+    """For each facelet of a 3x3x3, one of those that it stands for."""
+    rows = (0, 1, size - 1)
+    return [(face * size + row) * size + column for face in range(6) for row in rows for column in rows]
 
 
 class _Reader(NamedTuple):
@@ -25,15 +27,15 @@ class _Reader(NamedTuple):
 
 
 @cache
-def _reader() -> _Reader:
+def _reader(size: int) -> _Reader:
     pieces = np.zeros((2, 6, 6, 2), np.uint8)
     for kind, names in enumerate((CORNER_NAMES, EDGE_NAMES)):
         for piece, name in enumerate(names):
             for turn in range(len(name)):
                 pieces[kind, FACES.index(name[-turn]), FACES.index(name[1 - turn])] = piece, turn
     watched = [*range(4, 54, 9), *(each for slot in corner_facelets(3) + edge_facelets(3) for each in slot[:2])]
-    sources = np.array([permutation(SIZE, [move]) for move in MOVES], np.uint8)
-    return _Reader(sources, np.array(KEPT_FACELETS, np.uint8)[watched], pieces)
+    sources = np.array([permutation(size, [move]) for move in turns_of(size).moves], np.uint8)
+    return _Reader(sources, np.array(kept_facelets(size), np.uint8)[watched], pieces)
 
 
 @kernel
@@ -60,6 +62,6 @@ def _read(nodes: Array, colours: Array, reader: _Reader) -> Array:
 def distinct_cubes(state: str, reductions: Array) -> tuple[Array, Array]:
     """The cheapest reduction to each 3x3x3, cheapest first, and its 8 corners, 8 twists, 12 edges and 12 flips."""
     reductions = reductions.take(np.argsort(reductions["price"], kind="stable"))
-    rows = _read(reductions, np.array([FACES.index(letter) for letter in state], np.uint8), _reader())
+    rows = _read(reductions, np.array([FACES.index(letter) for letter in state], np.uint8), _reader(size_of(state)))
     firsts = np.sort(np.unique(rows.view("V40").ravel(), return_index=True)[1])
     return reductions.take(firsts), rows[firsts]

@@ -11,8 +11,8 @@ from typing import Self, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
+from solver.reduction.turns import Array
 from solver.search import available_cores
-from solver.tsai.model import Array
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
