@@ -14,7 +14,10 @@ const PATIENCE_MILLISECONDS = 2000;
 export async function ask(route, body, waiting) {
   const [asked, name] = [game().state, `${size()}×${size()}`];
   const excuse = `Waiting for the solver. Its first ${name} needs tables, and building them takes a minute or more.`;
-  const patience = setTimeout(() => say(waiting, excuse), PATIENCE_MILLISECONDS);
+  const patience = setTimeout(() => {
+    say(waiting, excuse);
+    waiting.scrollIntoView({ block: "nearest" });
+  }, PATIENCE_MILLISECONDS);
   const answer = await post(route, body).finally(() => {
     clearTimeout(patience);
     say(waiting, null);

@@ -168,6 +168,7 @@ def test_it_opens_on_the_robots_size_and_tells_a_blind_robot_its_cube(start_daem
     press(page, "5×5")
     press(page, "Scramble")
     expect(page.locator("#play-scrambling")).to_contain_text("first 5×5 needs tables")
+    expect(page.locator("#play-scrambling")).to_be_in_viewport(ratio=1)
 
 
 def test_every_size_turns_as_in_the_daemon_when_typed_or_dragged(daemon, visit):
