@@ -91,12 +91,12 @@ def _score_repeats(nodes: Array, seen: Array) -> None:
 
 @entry_kernel
 def score_starts(own: Array, codes: Codes, own_scores: Array, rows: Array, scores: Array) -> None:
-    """`own` has the codes, by start and coordinate."""
-    _find_rows(own, codes, rows)
-    for view in range(rows.shape[1]):
-        for index in range(len(own)):
-            scores[index] += own_scores[rows[index, view]]
-    _add_bond_scores(own, codes, scores)
+    """`own` has the codes, by coordinate and start, and `rows` is room by view and start."""
+    _find_rows(own.T, codes, rows.T)
+    for view in range(len(rows)):
+        for index in range(len(scores)):
+            scores[index] += own_scores[rows[view, index]]
+    _add_bond_scores(own.T, codes, scores)
 
 
 @entry_kernel

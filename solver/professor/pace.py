@@ -1,41 +1,49 @@
 """How wide a beam is: fixed, or as wide at each length as the time that its phase has left allows."""
 
 import time
-from dataclasses import dataclass
 
 NARROWEST, WIDEST = 2000, 1_000_000
 """The widest bounds the memory. A budget that it cannot use goes to the 3x3x3 search."""
-FEWEST_LENGTHS_LEFT = 2
-LEAST_SHARE = 0.1
+FEWEST_BEAMS_LEFT = 2
+LEAST_SHARE = 0.15
 """Of its greatest width: what a beam that is out of time keeps."""
+MEMORY = 0.6
+"""What a length counts for in the speed, against the next."""
+TELLING_NODES = 10_000
+"""Fewer say little of the speed."""
 
 
-@dataclass
 class Pace:
-    width: int
+    def __init__(self, width: int) -> None:
+        self.width = width
 
-    def advance(self, nodes: int, seconds: float) -> None:
-        """After each length, which made and ranked so many nodes."""
+    def advance(self, nodes: float) -> None:
+        """After each length, which took the work of so many nodes."""
 
     def is_late(self) -> bool:
         return False
 
 
-@dataclass
 class TimedPace(Pace):
-    until: float
-    lengths_left: float
-    """As the phase usually goes."""
-    nodes: int = 0
-    seconds: float = 0.0
-    greatest: int = 0
+    def __init__(self, seconds: float, beams: float, nodes_per_second: float) -> None:
+        """For a phase that usually takes the work of so many full beams. The speed is a guess, until it is measured."""
+        self.nodes_per_second, self._beams_left = nodes_per_second, beams
+        self._now, self._nodes, self._seconds = time.perf_counter(), 0.0, 0.0
+        self._until, self._least = self._now + seconds, float(NARROWEST)
+        super().__init__(self._affordable())
 
-    def advance(self, nodes: int, seconds: float) -> None:
-        self.nodes, self.seconds, self.greatest = self.nodes + nodes, self.seconds + seconds, max(self.greatest, nodes)
-        self.lengths_left = max(self.lengths_left - 1, FEWEST_LENGTHS_LEFT)
-        if self.nodes > NARROWEST:  # fewer say nothing of the speed
-            affordable = (self.until - time.perf_counter()) / self.lengths_left * self.nodes / self.seconds
-            self.width = int(min(max(affordable, LEAST_SHARE * self.greatest, NARROWEST), WIDEST))
+    def advance(self, nodes: float) -> None:
+        before, self._now = self._now, time.perf_counter()
+        self._nodes, self._seconds = MEMORY * self._nodes + nodes, MEMORY * self._seconds + self._now - before
+        self._beams_left = max(self._beams_left - nodes / self.width, FEWEST_BEAMS_LEFT)
+        self._least = max(self._least, LEAST_SHARE * min(nodes, self.width))
+        if self._nodes > TELLING_NODES:
+            self.nodes_per_second = self._nodes / self._seconds
+        self.width = self._affordable()
 
     def is_late(self) -> bool:
-        return time.perf_counter() > self.until
+        return time.perf_counter() > self._until
+
+    def _affordable(self) -> int:
+        width = (self._until - self._now) * self.nodes_per_second / self._beams_left
+        return round(min(max(width, self._least), WIDEST))

@@ -1,7 +1,7 @@
 """One pass through the five phases, which turns a 5x5x5 into many 3x3x3s, with beams as wide as the time allows."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -21,28 +21,27 @@ class Share(NamedTuple):
     """A phase's part in a pass."""
 
     of_time: float
-    usual_lengths: float
-    """From its shortest start to its longest path."""
+    beams: float
+    """Its usual work, in beams of full width."""
     paths_per_width: float
     """How many it hands on."""
 
 
 SHARES = (
-    Share(0.10, 12, 0.03),
-    Share(0.03, 10, 0.01),
-    Share(0.12, 8, 0.02),
-    Share(0.56, 14.5, 0.03),
-    Share(0.19, 17, 0.02),
+    Share(0.15, 8.5, 0.035),
+    Share(0.06, 6.0, 0.004),
+    Share(0.22, 13.0, 0.012),
+    Share(0.41, 18.5, 0.025),
+    Share(0.16, 12.5, 0.016),
 )
-FIRST_WIDTH_PER_SECOND = 500_000
-"""Of a phase's time, until it has measured its speed."""
+USUAL_NODES_PER_SECOND = 8e6
 SURE_WIDTH = 50_000
 """A narrower beam may miss the goal."""
 
 
 class ProfessorReducer(Reducer):
     turns = TURNS
-    reducing_share = 0.72
+    reducing_share = 0.7
     shortest_round_seconds = 0.05
 
     def attempts(self) -> Iterator[Array]:
@@ -50,28 +49,28 @@ class ProfessorReducer(Reducer):
 
     def reduce(self, width: int) -> Array:
         """Reductions, perhaps none."""
-        return self._passed(lambda _: Pace(width))
+        paths = self._root()
+        for number in range(len(PHASES)):
+            paths = self._extended(paths, number, Pace(width))
+        return paths
 
     def reduce_for(self, seconds: float) -> Array:
-        deadline = time.perf_counter() + seconds
-
-        def pace_of(number: int) -> Pace:
-            share, now = SHARES[number], time.perf_counter()
-            own = max(deadline - now, 0) * share.of_time / sum(later.of_time for later in SHARES[number:])
-            width = int(min(NARROWEST + FIRST_WIDTH_PER_SECOND * own, WIDEST))
-            return TimedPace(width, now + own, share.usual_lengths)
-
-        return self._passed(pace_of)
-
-    def _passed(self, pace_of: Callable[[int], Pace]) -> Array:
-        paths = np.zeros(1, PATH)
-        paths["cube"], paths["state"] = read_cube(self.state), self.pricing.start
-        for number, (phase, tables, share) in enumerate(zip(PHASES, phase_tables(), SHARES, strict=True)):
-            walk = Walk(phase, tables, share.paths_per_width, self.pricing.prices, self.workers)
-            pace, width = pace_of(number), NARROWEST
-            while not len(found := walk.paths(paths, pace)):
-                if width > SURE_WIDTH:
-                    return found
-                pace = Pace(width := 3 * width)
-            paths = found
+        paths, deadline, speed = self._root(), time.perf_counter() + seconds, USUAL_NODES_PER_SECOND
+        for number, share in enumerate(SHARES):
+            own = (deadline - time.perf_counter()) * share.of_time / sum(later.of_time for later in SHARES[number:])
+            pace = TimedPace(own, share.beams, speed)
+            paths, speed = self._extended(paths, number, pace), pace.nodes_per_second
         return paths
+
+    def _root(self) -> Array:
+        root = np.zeros(1, PATH)
+        root["cube"], root["state"] = read_cube(self.state), self.pricing.start
+        return root
+
+    def _extended(self, paths: Array, number: int, pace: Pace) -> Array:
+        """Through one more phase. A beam that misses the goal is tried again wider."""
+        tables, share = phase_tables()[number], SHARES[number]
+        walk, found = Walk(PHASES[number], tables, share.paths_per_width, self.pricing.prices, self.workers), paths
+        while len(paths) and not len(found := walk.paths(paths, pace)) and pace.width < SURE_WIDTH:
+            pace = Pace(3 * pace.width)
+        return found

@@ -24,23 +24,28 @@ class Starts:
     def __init__(self, paths: Array, phase: Phase, tables: PhaseTables, prices: Prices, workers: Workers) -> None:
         self._phase, self._tables, self._workers = phase, tables, workers
         self.paths = joined([_turned(paths, order) for order in phase.frames])
-        self.shortest = int(paths["length"].min())
+        self._lengths = self.paths["length"].copy()
+        self.shortest = int(self._lengths.min())
         self.none = np.empty(0, phase_node(len(phase.coordinates), len(phase.views)))
         self._paid = (self.paths["price"] * prices.score_per_price).astype(np.int32)
         self._keys = np.split(tables.codes.keys, tables.codes.first_keys[1:-1])
         self._positions = [_positions(keys) if len(keys) and keys[-1] < SHORT_KEYS else None for keys in self._keys]
-        self._paths_per_call = min(STARTS_PER_CALL // self._codes(self.paths[:1]).shape[-1], PATHS_PER_CALL)
+        self._choices: int = self._codes(self.paths[:1]).shape[-1]
+
+    def count(self, length: int) -> int:
+        return self._choices * int(np.count_nonzero(self._lengths == length))
 
     def best(self, length: int, count: int, limit: int) -> tuple[Array, Array]:
         """Of one length, about so many nodes that score at most `limit`: those short of the goal, and those at it."""
-        chosen = np.flatnonzero(self.paths["length"] == length)
+        chosen = np.flatnonzero(self._lengths == length)
         if not len(chosen):
             return self.none, self.none
 
         def best_of(span: range) -> tuple[Array, Array, Array]:
             return self._best_codes(chosen[span.start : span.stop], 2 * count * len(span) // len(chosen), limit)
 
-        parts = self._workers.map(best_of, self._workers.spans(len(chosen), self._paths_per_call))
+        spans = self._workers.spans(len(chosen), min(STARTS_PER_CALL // self._choices, PATHS_PER_CALL))
+        parts = self._workers.map(best_of, [span for span in spans if span])
         scores, paths, codes = map(np.concatenate, zip(*parts, strict=True))
         best = np.sort(np.argpartition(scores, count)[:count]) if len(scores) > count else np.arange(len(scores))
         short, arrived = best[scores[best] >= 0], best[scores[best] < 0]
@@ -49,14 +54,14 @@ class Starts:
     def _best_codes(self, paths: Array, count: int, limit: int) -> tuple[Array, Array, Array]:
         """The scores, which are negative at the goal, the paths and the codes of at least so many starts."""
         codes = self._codes(self.paths.take(paths))
-        scores, listed = np.zeros(codes.shape[1:], np.int32), codes.reshape(len(codes), -1).T
-        rows = self._workers.scratch(np.uint32, len(self._phase.views) * scores.size).reshape(-1, scores.size).T
+        scores, listed = np.zeros(codes.shape[1:], np.int32), codes.reshape(len(codes), -1)
+        rows = self._workers.scratch(np.uint32, len(self._phase.views) * scores.size).reshape(-1, scores.size)
         score_starts(listed, self._tables.codes, self._tables.own_scores, rows, scores.ravel())
         at_goal = scores == AT_GOAL
         scores += self._paid[paths, None]
         scores[at_goal] = -1
         kept = np.flatnonzero(scores <= min(limit, _highest_of_lowest(scores.ravel(), count)))
-        return scores.take(kept), paths[kept // codes.shape[-1]], listed[kept]
+        return scores.take(kept), paths[kept // codes.shape[-1]], listed.T[kept]
 
     def _codes(self, paths: Array) -> Array:
         """By coordinate, path and choice."""
@@ -70,7 +75,7 @@ class Starts:
         return codes
 
     def _nodes(self, paths: Array, codes: Array) -> Array:
-        nodes, lengths = np.zeros(len(paths), self.none.dtype), self.paths["length"][paths]
+        nodes, lengths = np.zeros(len(paths), self.none.dtype), self._lengths[paths]
         nodes["path"], nodes["codes"], nodes["length"] = paths, codes, 1
         for field in ("price", "state", "frame"):
             nodes[field] = self.paths[field][paths]

@@ -22,7 +22,8 @@ from solver.reduction.turns import Array, Turns
 from solver.reduction.workers import OutOfTimeError, Workers
 from solver.search import SearchOptions, Solutions
 
-LATEST_REDUCING_SHARE = 0.85
+LEAST_FINISH = 1 / 3
+"""Of its share of a round: what the finish keeps when the reduction overruns."""
 RETRACING_SHARE = 0.2
 LONGEST_RETRACING_SECONDS = 0.4
 RETRACING_WIDTH_PER_SECOND = 40_000
@@ -103,7 +104,7 @@ class Search:
     def _round(self, deadline: float) -> Iterator[tuple[Move, ...]]:
         seconds = deadline - time.perf_counter()
         if seconds > self.reducer.shortest_round_seconds:
-            self.reducer.workers.deadline = deadline - (1 - LATEST_REDUCING_SHARE) * seconds
+            self.reducer.workers.deadline = deadline - LEAST_FINISH * (1 - self.reducer.reducing_share) * seconds
             with suppress(OutOfTimeError):
                 self.reductions.append(self.reducer.reduce_for(self.reducer.reducing_share * seconds))
         if self.reductions and deadline > time.perf_counter() and not self.options.cancel.is_set():

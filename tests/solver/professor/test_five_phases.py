@@ -2,7 +2,6 @@
 
 import random
 import threading
-import time
 
 import numpy as np
 import pytest
@@ -102,10 +101,9 @@ def test_a_small_computer_is_told_before_anything_is_built(monkeypatch):
         methods.solve(random_state(5, random.Random(0)))
 
 
-@pytest.mark.parametrize(
-    ("seconds_left", "seconds_taken", "width"), [(1e6, 1, WIDEST), (-1, 1, 10_000), (1e6, 1e9, 10_000)]
-)
-def test_a_beam_keeps_within_its_bounds_however_much_time_is_left(seconds_left, seconds_taken, width):
-    pace = TimedPace(NARROWEST, time.perf_counter() + seconds_left, lengths_left=10)
-    pace.advance(100_000, seconds_taken)
-    assert pace.width == width
+def test_a_beam_is_as_wide_as_its_time_affords_within_bounds():
+    assert TimedPace(seconds=100, beams=10, nodes_per_second=5000).width == 50_000
+    assert TimedPace(seconds=1e6, beams=10, nodes_per_second=5000).width == WIDEST
+    late = TimedPace(seconds=-1, beams=10, nodes_per_second=5000)
+    late.advance(100_000)
+    assert (late.width, late.is_late()) == (NARROWEST, True)
