@@ -26,6 +26,7 @@ from statistics import mean, stdev
 from core.errors import InputError
 from solver import methods
 from solver.cube import FACES, Move, apply_moves, is_solved, normalise, parse_moves, random_state, size_of, solved_state
+from solver.cube.state import SIZES
 from solver.search import METRICS, SearchOptions, measure
 
 START_UP_LIMIT_SECONDS = 1800
@@ -149,7 +150,7 @@ def _named(text: str) -> tuple[str, str]:
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--size", type=int, default=3, choices=(2, 3, 4))
+    parser.add_argument("--size", type=int, default=3, choices=SIZES)
     parser.add_argument("--cubes", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--times", default="0.001,0.01,0.1", help="budgets in seconds; empty to run no solver")

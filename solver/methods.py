@@ -134,7 +134,7 @@ METHODS: dict[int, tuple[Method[Callable[[], Engine]], ...]] = {
         Method("auto", _tsai, 1.0, takes_prices=True, least_megabytes=800),
         Method("tsai", _classical, 1.0, least_megabytes=800),
     ),
-    5: (Method("auto", _professor, 2.0, takes_prices=True, least_megabytes=2400),),
+    5: (Method("auto", _professor, 2.0, takes_prices=True, least_megabytes=1500),),
 }
 """By cube size."""
 _SYNONYMS = {"two-phase": "kociemba", "twophase": "kociemba"}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.memory import require_memory
 from solver.professor.coordinates import Large, Listed, Numbering
 from solver.professor.model import MOVES_OF_FRAME, TURNS
 from solver.professor.phases import PHASES, Phase
@@ -18,6 +19,7 @@ from solver.tables import Report, Tables, load_tables
 
 NAME = "professor"
 VERSION = 1
+BUILDING_MEGABYTES = 2400
 BUILDING_ORDER = (3, 4, 2, 1, 0)
 """The phase that takes most memory first, while nothing else is held."""
 DISCOUNT = 0.5
@@ -135,6 +137,8 @@ def _phase_tables(phase: Phase, later_moves: Array, view_done: Callable[[], None
 
 
 def _build(report: Report) -> Tables:
+    elsewhere = "Build them on another computer with `robotd tables --build --puzzle 5x5x5`, and copy them."
+    require_memory(BUILDING_MEGABYTES, "Building the 5x5x5's tables", elsewhere)
     tables: Tables = {}
     done, views = count(1), sum(len(phase.views) for phase in PHASES)
     later_moves = [*(phase.moves for phase in PHASES[1:]), np.empty(0, int)]

@@ -57,7 +57,7 @@ def retraced(state: str, width: int, is_late: Callable[[], bool]) -> tuple[Move,
     paths, bests = np.full((1, 1), turns.count, np.uint8), [0] * PATIENCE
     for _ in range(LONGEST):
         held = _held(states, candidates)
-        counts = np.array([held[own].sum(axis=0, dtype=np.uint8) for own in by_move])
+        counts = np.array([held[own].sum(axis=0, dtype=np.min_scalar_type(len(own))) for own in by_move])
         counts *= turns.may_follow.T.take(paths[:, -1], axis=1)
         best_first = np.argsort(~counts.ravel(), kind="stable")[: min(width, int(np.count_nonzero(counts)))]
         moves, parents = np.divmod(best_first, len(paths))

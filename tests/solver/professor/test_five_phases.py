@@ -95,10 +95,14 @@ def test_the_tables_fit_a_gigabyte():
     assert sum(array.nbytes for array in arrays) < 1e9
 
 
-def test_a_small_computer_is_told_before_anything_is_built(monkeypatch):
+def test_a_small_computer_is_told_before_anything_is_built(monkeypatch, tmp_path):
     monkeypatch.setenv("ROBOTD_MEMORY_MB", "1024")
     with pytest.raises(TooLittleMemoryError, match="5x5x5"):
         methods.solve(random_state(5, random.Random(0)))
+    monkeypatch.setenv("ROBOTD_MEMORY_MB", "1850")
+    monkeypatch.setenv("ROBOTD_CACHE_DIR", str(tmp_path))
+    with pytest.raises(TooLittleMemoryError, match="on another computer"):
+        phase_tables.__wrapped__()
 
 
 def test_a_beam_is_as_wide_as_its_time_affords_within_bounds():
