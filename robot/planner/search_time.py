@@ -9,7 +9,7 @@ from solver.cube.state import for_size
 
 WAIT_PER_TURN_SECOND = 0.25
 """A search that is e times as long saves about this share of a turn. So a machine gains by waiting for so long."""
-BLIND_TURNS = {2: (), 4: (1, 2)}
+BLIND_TURNS = {2: (), 4: (1, 2), 5: (1, 2, 4)}
 """By cube size, the stretches of a plan beside each of which the search starts afresh.
 
 A large cube has so many good beginnings that a longer search makes up for a few turns made after a glance.
