@@ -26,7 +26,7 @@ from solver.cube import (
 )
 from solver.cube.named_patterns import known_moves_to
 from solver.cube.patterns import has_mixed_centres, shows_pattern, towards
-from solver.cube.state import require_size
+from solver.cube.state import cube_name, require_size
 from solver.search import METRICS, SearchOptions, Solutions, Stage, measure
 
 if TYPE_CHECKING:
@@ -51,7 +51,9 @@ class Method(Generic[Code]):
     seeks_proof: bool = False
     """Whether choosing it asks for a solution that is proven shortest."""
     least_megabytes: int = 0
-    """The memory of the smallest computer that can build its tables and run it."""
+    """The memory of the smallest computer that can run it."""
+    has_large_tables: bool = False
+    """Those are built only when the method itself is asked for."""
 
     def code_for(self, puzzle: str) -> Code:
         """The code, if this computer can run it."""
@@ -134,7 +136,7 @@ METHODS: dict[int, tuple[Method[Callable[[], Engine]], ...]] = {
         Method("auto", _tsai, 1.0, takes_prices=True, least_megabytes=800),
         Method("tsai", _classical, 1.0, least_megabytes=800),
     ),
-    5: (Method("auto", _professor, 2.0, takes_prices=True, least_megabytes=1500),),
+    5: (Method("auto", _professor, 2.0, takes_prices=True, least_megabytes=1500, has_large_tables=True),),
 }
 """By cube size."""
 _SYNONYMS = {"two-phase": "kociemba", "twophase": "kociemba"}
@@ -165,11 +167,11 @@ def choose(methods: Sequence[Method[Code]], name: str | None, puzzle: str, synon
 
 def method_for(size: int, method: str | None) -> Method[Callable[[], Engine]]:
     require_size(size)
-    return choose(METHODS[size], method, f"{size}x{size}x{size}", _SYNONYMS)
+    return choose(METHODS[size], method, cube_name(size), _SYNONYMS)
 
 
 def engine_for(size: int, method: str | None) -> Engine:
-    return method_for(size, method).code_for(f"{size}x{size}x{size}")()
+    return method_for(size, method).code_for(cube_name(size))()
 
 
 def method_name(size: int, method: str | None) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.errors import InputError
 from solver.cube import FACES, Move
+from solver.cube.state import cube_name
 from solver.reduction.beam import BARRED, SCORE_PER_NAT, Prices
 from solver.reduction.turns import Array, Turns
 from solver.search import CostAutomaton, SearchOptions
@@ -68,7 +69,7 @@ def _pricing(turns: Turns, costs: CostAutomaton | None) -> Pricing:
 
 
 def pricing_for(turns: Turns, options: SearchOptions) -> Pricing:
-    solver = f"The {turns.size}x{turns.size}x{turns.size} solver"
+    solver = f"The {cube_name(turns.size)} solver"
     if options.metric != "htm":
         raise InputError(f"{solver} cannot minimise {options.metric}. Use the metric htm, which is the default.")
     if set(options.faces) != set(FACES):

@@ -1,4 +1,4 @@
-"""Retraces a scramble of up to about a dozen moves, which the reduction might answer with thirty.
+"""Retraces a scramble of a dozen moves or so, which the reduction might answer with several times as many.
 
 Two neighbouring pieces have a *bond* if they show the same colour on each face that they share. A short scramble
 leaves many bonds, and undoing its last move mends more than most moves do. A beam follows that count until the cube is
@@ -15,7 +15,7 @@ from solver.cube import Move, permutation, size_of, sticker_positions
 from solver.reduction.turns import Array, turns_of
 
 FEWEST_BONDS = 0.18
-"""Of all. A random cube has a tenth, give or take 0.03."""
+"""Of all. A random cube has 0.11, give or take 0.03."""
 LONGEST = 24
 PATIENCE = 6
 

@@ -24,9 +24,9 @@ from solver.search import SearchOptions, Solutions
 
 LEAST_FINISH = 1 / 3
 """Of its share of a round: what the finish keeps when the reduction overruns."""
-RETRACING_SHARE = 0.2
-LONGEST_RETRACING_SECONDS = 0.4
-RETRACING_WIDTH_PER_SECOND = 40_000
+RETRACING_SHARE = 0.3
+RETRACING_WIDTHS = (100, 1000, 12_000)
+"""The first takes about 10 ms, and retraces most of what the last does."""
 INTERIM_ROUND = 3
 """A long search has a round this many times the shortest too, so that stopping it early still gives a good answer."""
 LONG_SEARCH = 60
@@ -92,14 +92,14 @@ class Search:
             yield moves
 
     def _retrace(self, seconds_left: float) -> Iterator[tuple[Move, ...]]:
-        seconds = min(RETRACING_SHARE * seconds_left, LONGEST_RETRACING_SECONDS)
-        until, width = time.perf_counter() + 2 * seconds, 50 + int(RETRACING_WIDTH_PER_SECOND * seconds)
+        until = time.perf_counter() + RETRACING_SHARE * seconds_left
 
         def is_late() -> bool:
             return time.perf_counter() > until or self.options.cancel.is_set()
 
-        if not is_late() and (moves := retraced(self.reducer.state, width, is_late)):
-            yield from self._offer(moves)
+        for width in RETRACING_WIDTHS:
+            if not is_late() and (moves := retraced(self.reducer.state, width, is_late)):
+                yield from self._offer(moves)
 
     def _round(self, deadline: float) -> Iterator[tuple[Move, ...]]:
         seconds = deadline - time.perf_counter()

@@ -10,6 +10,7 @@ from core.memory import LEAST_MEGABYTES, TooLittleMemoryError, memory_megabytes,
 from robotd.cli import options
 from robotd.cli.output import emit, notice
 from solver import methods
+from solver.cube.state import SIZES
 
 
 def command(
@@ -53,7 +54,7 @@ def command(
     elif puzzle is not None:
         _build(size)
     elif build:
-        for each in (None, 2, 3, 4):  # a bigger cube's tables are large, so they wait until they are asked for
+        for each in (None, *(size for size in SIZES if not methods.method_for(size, None).has_large_tables)):
             try:
                 _build(each)
             except TooLittleMemoryError as error:
