@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 import numpy as np
 import pytest
 
-from robot.config import preset_text
+from robot.config import preset_text, reference_names
 from robot.control.assembly import load_machine, parse_machine
 from robot.control.jobs import Job
 from robot.control.robot import Robot, RunOptions
@@ -16,7 +16,6 @@ from sim.virtual_robot import VirtualRobot
 from solver.cube import is_solved, normalise, random_state, solved_state
 from solver.cube.listing import from_scramble
 from solver.cube.patterns import read_pattern, shows_pattern
-from tests.presets import QUICKLY_SOLVED
 from tests.robot.config.variations import setting, varied
 from vision.cameras import Frame
 
@@ -49,7 +48,7 @@ def in_the_solution(bench, action):
     return lambda event: event.get("stage") == "motion" and bench.mechanism.watchers.append(watch)
 
 
-@pytest.mark.parametrize("name", QUICKLY_SOLVED)
+@pytest.mark.parametrize("name", reference_names())
 def test_every_preset_scans_solves_and_verifies(name):
     machine = load_machine(name)
     result = simulate(machine, scrambled(machine), Job(), options=QUICK)

@@ -28,7 +28,6 @@ from solver.cube import (
 )
 from solver.cube.patterns import shows_pattern
 from solver.search import SearchOptions
-from tests.presets import QUICKLY_SOLVED
 from tests.robot.config.variations import claws_for_3x3x3, endless, on_faces, setting, varied, wrists
 from tests.robot.planner import brute_force
 
@@ -74,7 +73,7 @@ def some_poses(planner, rng, count):
     return [planner.mechanism.home, *rng.choices(brute_force.all_poses(planner.mechanism), k=count - 1)]
 
 
-@pytest.mark.parametrize("name", [*QUICKLY_SOLVED, *VARIATIONS])
+@pytest.mark.parametrize("name", [name for name in EVERY_MACHINE if name != "claws-5x5x5"])  # brute force is slow there
 def test_carrying_out_is_as_fast_as_brute_force(name):
     planner, rng = planner_for(name), random.Random(name)
     big = len(brute_force.all_poses(planner.mechanism)) > 30
@@ -226,7 +225,7 @@ def test_on_the_2x2x2_the_fastest_plan_beats_the_shortest_solution():
     assert min(saved) >= 0 < max(saved)
 
 
-@pytest.mark.parametrize("name", [*QUICKLY_SOLVED, "no motor on L", "claws for the 3x3x3"])
+@pytest.mark.parametrize("name", [*reference_names(), "no motor on L", "claws for the 3x3x3"])
 def test_a_random_cube_is_solved_from_where_the_scan_ends(name):
     planner = planner_for(name)
     pose, state = planner.scan(planner.mechanism.home)[-1].end, random_state(planner.machine.size, random.Random(name))
