@@ -169,6 +169,8 @@ class Drive:
             spans, way = self._help.safe_way(self._record, confirming=confirming, empty=empty)
             homing = Homing(self.mechanism, spans, self._record.steps_done, way, self._record.likely_pose)
             self._help.hands = Hands.COUNTED
+            if homing.may_turn_cube(self.machine.size):
+                self.states.cube.lose()
             for move, under_way in way.legs:
                 self._record.note_spans(under_way)
                 self.board.home(move, self.speed)
@@ -198,7 +200,7 @@ class Drive:
             self._record.spans(self.board)  # the board's memory of an interrupted step will not outlast the jog
             before = 0 if steps is None else self._record.jogged(joint)
             self._record.note_jog(joint, None)
-            self.states.cube.assume(None)
+            self.states.cube.lose()
             self._help.note_jog(self._record, stepper=steps is not None)
             if stroke is None:
                 self.board.jog(joint, amount)
@@ -224,7 +226,7 @@ class Drive:
         """Switches every motor off, so that the joints can be moved by hand. The cube may drop."""
         with self.states.busy():
             self.states.pose, self._jogged_us = None, {}
-            self.states.cube.assume(None)
+            self.states.cube.lose()
             self._help.free_the_joints(self._record, self._record.spans(self.board), asked=self._record.asked)
             self.board.relax_servos()
 

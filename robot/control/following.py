@@ -10,7 +10,7 @@ from typing import NamedTuple
 from robot.mechanisms import Plan, Pose
 from robot.mechanisms.homing import Span, Way
 from robot.mechanisms.mechanism import IllegalStepError, Mechanism
-from solver.cube import apply_moves
+from solver.cube import apply_moves, solved_state
 
 
 class Homing(NamedTuple):
@@ -30,6 +30,9 @@ class Homing(NamedTuple):
         if len(self.spans) > 1 and not any(span.moving for span in self.spans):
             return self._agreed([(self.likely_pose, state)])
         return self._agreed((pose, state) for span in self.spans for pose in span.poses)
+
+    def may_turn_cube(self, size: int) -> bool:
+        return self.follow(solved := solved_state(size)) != solved
 
     def follow_interrupted(self, state: str, plan: Plan) -> str | None:
         """What became of a cube that lay so before the plan that was cut short."""

@@ -18,6 +18,8 @@ class KnownCube:
         """The colour of each letter."""
         self.changed_at = -float("inf")
         """When it last may have changed, by the robot's clock."""
+        self.changes = 0
+        """How often motion has turned it, or may have. What a person entered before the latest is out of date."""
         self.was_seen_fresh = False
         """Until then a picture may be older than all that is remembered here."""
         self._last_seen: str | None = None
@@ -39,7 +41,13 @@ class KnownCube:
         self.state, self._last_seen = state, None
         self.colours = dict(colours or self.colours)
 
+    def lose(self) -> None:
+        """Forgets the cube, because a motion or a hand may have changed it."""
+        self.assume(None)
+        self.changes += 1
+
     def follow(self, moves: Sequence[Move]) -> None:
+        self.changes += bool(moves)
         self.state = self.state and apply_moves(self.state, moves)
         if self.state and moves:
             self._earlier.append(self.state)

@@ -36,7 +36,7 @@ class Mover:
             with self.journal.stage("connect"):
                 self._reconnect(self._states.clock.now() + wait_seconds)
         if empty or aligned:
-            self._states.cube.assume(None)
+            self._states.cube.lose()
         if self._states.pose is None or aligned:
             cube = self._states.cube
             state, interrupted, self._interrupted = cube.state, self._interrupted, None
@@ -77,7 +77,7 @@ class Mover:
             made = self.drive.run(plan, report, enough)
         except BaseException:
             self._interrupted = (before, plan) if before else None
-            cube.assume(None)
+            cube.lose()
             self.journal.plans.append(plan.between(0, steps_done))
             raise
         finally:

@@ -114,7 +114,7 @@ class Routine:
             goal = drive.mechanism.home if job.kind == "home" else drive.mechanism.load
             self.turning.make((), self.planner.go_to(drive.pose, goal))
             if job.kind == "load":
-                self.states.cube.assume(None)
+                self.states.cube.lose()
         elif job.kind == "calibrate":
             self._calibrate()
         elif job.kind == "measure":

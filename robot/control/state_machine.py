@@ -85,10 +85,13 @@ class StateMachine:
     def stop(self, halt: Callable[[], None]) -> None:
         """`halt` tells the board. It comes after the change of phase, so that `check_not_stopped` misses no stop."""
         with self._lock:
-            changed = self._apply(Trigger.STOP)
+            self._apply(Trigger.STOP)
         halt()
-        if changed:
-            self.on_change()
+        self.on_change()  # of `stops`, if of nothing else
+
+    def check_no_stop_since(self, stops: int | None) -> None:
+        if stops not in (None, self.stops):
+            raise StoppedError("The robot was stopped after this was asked for, so nothing was started.")
 
     def check_not_stopped(self) -> None:
         if self.stopping.is_set():
@@ -107,8 +110,7 @@ class StateMachine:
         with self._lock:
             if self.is_busy:
                 raise UnavailableError(BUSY)
-            if stops not in (None, self.stops):
-                raise StoppedError("The robot was stopped before this job began.")
+            self.check_no_stop_since(stops)
             self._owner, self.fault = threading.get_ident(), None
             standing = self.detail if self.phase is Phase.FAULT else None
             self._apply(Trigger.BEGIN)

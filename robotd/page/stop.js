@@ -1,8 +1,8 @@
 // Stop: the daemon confirms it within a second, or the page says to use the robot's own button.
 
-import { makeWay, on, post } from "./api.js";
+import { makeWay, on } from "./api.js";
 import { byId, notify, say } from "./dom.js";
-import { motionsUnderWay } from "./store.js";
+import { postStop } from "./store.js";
 
 const MAKE_WAY_MILLISECONDS = 300;
 const ALARM_MILLISECONDS = 900;
@@ -10,11 +10,12 @@ const ALARM = "Stop is not confirmed, and the robot may still be moving. Press t
 
 const alarm = byId("stop-alarm");
 
-async function sendStop() {
+/** Never held back as a repeated press, as other controls are: every press sends a stop. */
+export async function stop() {
   const raise = () => say(alarm, ALARM);
   const timers = [setTimeout(makeWay, MAKE_WAY_MILLISECONDS), setTimeout(raise, ALARM_MILLISECONDS)];
   try {
-    const { connected } = await post("stop");
+    const { connected } = await postStop();
     if (!connected) notify("robotd has no connection to the robot. If it is moving, press its own stop button.", "bad");
     else notify(alarm.hidden ? "The robot has stopped." : "Stop has now reached the robot, and it has stopped.");
     say(alarm, null);
@@ -25,11 +26,4 @@ async function sendStop() {
   }
 }
 
-/** Never held back as a repeated press, as other controls are: every press sends a stop. */
-export function stop() {
-  sendStop();
-  // A stop can overtake a start that is still on its way, so another follows it.
-  for (const motion of motionsUnderWay) motion.then(sendStop, (error) => error.status || sendStop());
-}
-
-on("online", () => alarm.hidden || sendStop());
+on("online", () => alarm.hidden || stop());

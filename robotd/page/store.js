@@ -13,12 +13,10 @@ const DOUBLE_CLICK_MILLISECONDS = 500;
  */
 export const store = { link: "connecting" };
 
-/** The requests for a motion that the daemon has yet to answer. */
-export const motionsUnderWay = new Set();
-
 const watchers = [];
 let clockOffsetSeconds = 0;
 let lastStart = null;
+let stopsAhead = 0; // the count in the answer to a stop, until the stream has caught up with it
 
 function update(changes) {
   Object.assign(store, changes);
@@ -52,18 +50,25 @@ export const isReady = ({ link, connected, status } = store) => link === "online
 // News that was slow to come makes the daemon's clock seem behind, and so a deadline early, never late.
 const setClock = (seconds) => (clockOffsetSeconds = seconds - performance.now() / 1000);
 
-/** Posts a request that moves a motor. The daemon refuses it if it arrives late. */
-export async function postMotion(path, body, signal) {
+/** Stops the robot, and gives its status. A motion that is asked for from then on counts as later than this stop. */
+export async function postStop() {
+  const status = await post("stop");
+  if (status.stops > store.stops) stopsAhead = status.stops;
+  return status;
+}
+
+/** Posts a request that moves a motor. The daemon refuses it if it arrives late, or after a stop from anywhere. */
+export async function postMotion(path, body, { signal, query } = {}) {
   if (store.link !== "online") throw new Error("The page has no connection to the robot, so nothing was started.");
   const deadline = performance.now() / 1000 + clockOffsetSeconds + DEADLINE_SECONDS;
-  const motion = post(`${path}?deadline=${deadline.toFixed(3)}`, body, signal);
-  motionsUnderWay.add(motion);
-  return motion.finally(() => motionsUnderWay.delete(motion));
+  const stops = Math.max(store.stops, stopsAhead);
+  return post(`${path}?${new URLSearchParams({ deadline: deadline.toFixed(3), stops, ...query })}`, body, signal);
 }
 
 function postJob(request) {
   const patience = AbortSignal.timeout(ANSWER_MILLISECONDS);
-  return postMotion("jobs", request, patience).catch((error) => {
+  // Never queued: the job was chosen for the cube as it is now, not as another device's job will leave it.
+  return postMotion("jobs", request, { signal: patience, query: { if_free: true } }).catch((error) => {
     throw patience.aborted ? new Error("The robot did not answer. If the job has not begun by now, it never will.") : error;
   });
 }
@@ -92,10 +97,11 @@ export function draft(name) {
 on("clock", setClock);
 on("status", ({ type, clock_seconds: seconds, ...status }) => {
   setClock(seconds);
+  if (status.stops >= stopsAhead || store.link !== "online") stopsAhead = 0; // a restarted daemon counts afresh
   update({ ...status, link: "online", step: null });
 });
 on("step", (step) => {
-  const { state, moves_made, share_done } = step;
-  update({ step, state, moved_by: step.moves ? step.job : store.moved_by, job: store.job && { ...store.job, moves_made, share_done } });
+  const { state, cube_changes, moves_made, share_done } = step;
+  update({ step, state, cube_changes, job: store.job && { ...store.job, moves_made, share_done } });
 });
 on("offline", (linkProblem) => update({ link: document.hidden ? "connecting" : "offline", linkProblem }));

@@ -1,4 +1,4 @@
-"""Refuses a start that a stalled link delivers late, when nobody expects the robot to move any more.
+"""Refuses a start that a stalled link delivers late or after a stop, when nobody expects the robot to move any more.
 
 A deadline is on the daemon's own clock, so a client's may be wrong by any amount.
 """
@@ -14,6 +14,7 @@ Deadline = Annotated[
     float | None,
     Query(allow_inf_nan=False, description="Refuse the request once the status's `clock_seconds` has passed this"),
 ]
+Stops = Annotated[int | None, Query(description="Refuse the request unless the status's `stops` is still this")]
 
 
 def clock_seconds() -> float:

@@ -30,7 +30,6 @@ class Reporter:
         self.tracker: Tracker | None = None
         self.doubt: Doubt | None = None
         self._doubt_before: Doubt | None = None
-        self.moved_by: int | None = None
         self.last_job: JobRecord | None = None
         self.proposal: tuple[int, Proposal] | None = None
         """The latest measuring job and what it found, until a setting is saved."""
@@ -48,9 +47,9 @@ class Reporter:
         self.tracker.follow(event)
         progress = self.tracker.now()
         if event["type"] == "step":
-            self.moved_by = progress.id if event["moves"] else self.moved_by
+            cube = {"state": self._cube.state, "cube_changes": self._cube.changes}
             made = {"moves_made": progress.moves_made, "share_done": progress.share_done}
-            self._events.publish({**event, "job": progress.id, "state": self._cube.state, **made})
+            self._events.publish({**event, "job": progress.id, **cube, **made})
         elif event["type"] == "recovery":
             log.warning("job %d: recovering from: %s", progress.id, event["message"])
             self._events.publish({**event, "job": progress.id})

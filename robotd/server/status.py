@@ -76,8 +76,9 @@ class Status:
     last_job: JobRecord | None
     state: str | None
     colors: dict[str, str]
-    moved_by: int | None
-    """The latest job that moved the cube. What a person entered before it is out of date."""
+    cube_changes: int
+    """How often motion has turned the cube, or may have. What a person entered before the latest is out of date."""
+    stops: int
     doubt: Doubt | None
     warnings: list[str]
     version: str

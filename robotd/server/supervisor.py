@@ -93,19 +93,32 @@ class Supervisor:
             last_job=None if tracker else reporter.last_job,
             state=states.cube.state,
             colors=states.cube.colours,
-            moved_by=reporter.moved_by,
+            cube_changes=states.cube.changes,
+            stops=states.stops,
             doubt=reporter.doubt,
             warnings=[text for camera in list(self.robot.cameras.values()) for text in camera.warnings],
             version=self._version,
             clock_seconds=clock_seconds(),
         )
 
-    def submit(self, request: JobRequest, source: str, deadline: float | None = None) -> int:
-        stops = self._states.stops
+    def submit(
+        self,
+        request: JobRequest,
+        source: str,
+        deadline: float | None = None,
+        *,
+        stops: int | None = None,
+        if_free: bool = False,
+    ) -> int:
+        """`stops` is their count as the client knew it. With `if_free`, the job is refused in place of waiting."""
+        stops = self._states.stops if stops is None else stops
         request.check(self.robot, self.is_taken)
         with self._submitting:
             refuse_if_late(deadline)
+            self._states.check_no_stop_since(stops)
             self._require_robot()
+            if if_free and self.is_taken:
+                raise UnavailableError(BUSY)
             if len(self._queue.waiting) >= LONGEST_QUEUE:
                 raise TooManyError(f"{LONGEST_QUEUE} jobs are waiting already. Let some finish, or stop the robot.")
             ticket = Ticket(self._register(request, source), request, stops)
@@ -116,9 +129,7 @@ class Supervisor:
     def start_if_free(self, request: JobRequest, source: str) -> None:
         """For buttons and keys, where a second press must not line up a second job."""
         try:
-            if self.is_taken:
-                raise UnavailableError(BUSY)
-            self.submit(request, source)
+            self.submit(request, source, if_free=True)
         except RobotdError as error:
             log.warning("%s from the %s ignored: %s", request.kind, source, error)
 
@@ -128,16 +139,16 @@ class Supervisor:
         log.info("stop (%s)", source)
         self._drop_stopped()
 
-    def jog(self, joint: str, *, pulse_us: int | None, steps: int | None) -> None:
+    def jog(self, joint: str, *, pulse_us: int | None, steps: int | None, stops: int | None = None) -> None:
         self._require_robot()
-        with self._chore():
+        with self._chore(stops):
             self._reporter.doubt = None
             self.robot.drive.jog(joint, pulse_us=pulse_us, steps=steps)
             log.info("jogged %s: %s", joint, f"{steps} steps" if pulse_us is None else f"to {pulse_us} us")
 
-    def relax(self) -> None:
+    def relax(self, stops: int | None = None) -> None:
         self._require_robot()
-        with self._chore():
+        with self._chore(stops):
             self._reporter.doubt = None
             self.robot.drive.relax()
             log.info("relaxed the motors")
@@ -166,11 +177,11 @@ class Supervisor:
         return bool(self._queue.waiting) or self._states.is_busy
 
     @contextmanager
-    def _chore(self) -> Iterator[None]:
+    def _chore(self, stops: int | None = None) -> Iterator[None]:
         """Has the robot for a moment, between jobs."""
         if self._queue.waiting:
             raise UnavailableError(BUSY)
-        with self._states.busy(), self._equipment:
+        with self._states.busy(stops), self._equipment:
             yield
 
     def _changed(self) -> None:

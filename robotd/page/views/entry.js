@@ -12,7 +12,7 @@ const kept = draft("entry");
 const editor = new CubeEditor({ net: byId("entry-net"), palette: byId("entry-palette"), verdict: byId("entry-verdict") }, { onPaint: show });
 
 const blank = () => blankState(store.machine.size);
-const keep = () => kept.save({ state: editor.state, open: byId("entry").open, movedBy: store.moved_by });
+const keep = () => kept.save({ state: editor.state, open: byId("entry").open, cubeChanges: store.cube_changes });
 
 function show(state) {
   editor.show(state, USUAL_SCHEME);
@@ -33,12 +33,12 @@ export function enteredCube() {
   return { state: inColourLetters(editor.state, USUAL_SCHEME) };
 }
 
-/** What was entered is kept until the robot moves the cube, so that a job that could not start costs no painting. */
-function restore([, movedBy]) {
+/** What was entered is kept until the robot may have moved the cube, so that a job that could not start costs no painting. */
+function restore([, cubeChanges]) {
   const entered = kept.load();
   const fits = entered?.state.length === blank().length;
   byId("entry").open = fits ? entered.open : !store.machine.cameras.length;
-  if (fits && (entered.state === blank() || [entered.movedBy, null].includes(movedBy))) show(entered.state);
+  if (fits && (entered.state === blank() || entered.cubeChanges === cubeChanges)) show(entered.state);
   else clear();
 }
 
@@ -71,7 +71,7 @@ function showsWhatIsRead(form, otherForm, read) {
   });
 }
 
-watch(({ machine, moved_by: movedBy }) => [machine.size, movedBy], restore);
+watch(({ machine, cube_changes: cubeChanges }) => [machine.size, cubeChanges], restore);
 on("online", () => show(editor.state)); // a cube that was painted meanwhile has had no verdict
 byId("entry").ontoggle = () => editor.state && keep();
 byId("entry-clear").onclick = clear;

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Query
 from fastapi.responses import StreamingResponse
 
 from robotd.history import JobRecord
-from robotd.server.deadline import Deadline
+from robotd.server.deadline import Deadline, Stops
 from robotd.server.events import MOST_CLIENTS
 from robotd.server.job_queue import TooManyError
 from robotd.server.requests import JobRequest
@@ -18,6 +18,8 @@ from robotd.server.status import Status
 from robotd.server.supervisor import Supervisor
 from solver.cube.named_patterns import named_patterns
 from solver.cube.notes import Notes
+
+IfFree = Annotated[bool, Query(description="Refuse the job, in place of queueing it, if the robot is busy")]
 
 
 class EventStream(StreamingResponse):
@@ -43,9 +45,11 @@ def routes(supervisor: Supervisor) -> APIRouter:
         return supervisor.status()
 
     @router.post("/jobs", status_code=202)
-    def start_job(request: JobRequest, deadline: Deadline = None) -> StartedJob:
+    def start_job(
+        request: JobRequest, deadline: Deadline = None, stops: Stops = None, if_free: IfFree = False
+    ) -> StartedJob:
         """Queues a job. Follow it at /api/jobs/{job} or on the event stream."""
-        record = supervisor.history.job(supervisor.submit(request, "api", deadline))
+        record = supervisor.history.job(supervisor.submit(request, "api", deadline, stops=stops, if_free=if_free))
         return StartedJob(**vars(record), notes=request.notes(supervisor.robot.machine.size))
 
     @router.post("/stop")

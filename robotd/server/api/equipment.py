@@ -19,7 +19,7 @@ from robot.mechanisms import mechanism_for
 from robotd.history import NotFoundError
 from robotd.history.outcomes import jpeg_of
 from robotd.server.api.records import Jpeg
-from robotd.server.deadline import refuse_if_late
+from robotd.server.deadline import Stops, refuse_if_late
 from robotd.server.requests import Body
 from robotd.server.status import Status
 from robotd.server.supervisor import Supervisor
@@ -209,18 +209,18 @@ def routes(supervisor: Supervisor) -> APIRouter:
         return [joint_summary(name) for name in robot.machine.joints]
 
     @router.post("/joints/{name}/jog", dependencies=[Depends(refuse_if_late)])
-    def jog_joint(name: str, jog: JogRequest) -> JogAnswer:
+    def jog_joint(name: str, jog: JogRequest, stops: Stops = None) -> JogAnswer:
         """Moves one motor slowly, with no check for collisions, and answers when it has arrived."""
         joint = joint_summary(name)
         question = question_before_jog(robot.drive, name, jog.pulse_us, jog.position) if jog.ask else None
         if question is None:
-            supervisor.jog(name, pulse_us=jog.pulse_us, steps=jog.steps)
+            supervisor.jog(name, pulse_us=jog.pulse_us, steps=jog.steps, stops=stops)
         return JogAnswer(**vars(joint), question=question)
 
     @router.post("/relax", dependencies=[Depends(refuse_if_late)])
-    def relax_joints() -> Status:
+    def relax_joints(stops: Stops = None) -> Status:
         """Switches every motor off, so that the joints can be moved by hand. The cube may drop."""
-        supervisor.relax()
+        supervisor.relax(stops)
         return supervisor.status()
 
     @router.patch("/joints/{name}")

@@ -1,5 +1,6 @@
 """Stop and late starts in real Chromium, over a link that stalls and from many windows."""
 
+import re
 import socket
 import socketserver
 import threading
@@ -17,6 +18,14 @@ FOLLOW_EVENTS = """async () => {
     history.replaceState(null, "", "/");
     (await import("/page/api.js")).on("status", ({ status }) => (document.title = status));
     (await import("/page/stream.js")).followEvents();
+}"""
+# A stop is answered with a count that the stream has yet to bring. Gives the counts that two starts then send.
+STOPS_SENT = """async (status) => {
+    const [{ announce }, { postMotion, postStop }] = [await import("/page/api.js"), await import("/page/store.js")];
+    window.fetch = async (path) => Response.json({ stops: 9, sent: new URL(path, location).searchParams.get("stops") });
+    const startAfter = async (news) => (announce("status", news), (await postMotion("relax")).sent);
+    await postStop();
+    return [await startAfter(status), (announce("offline"), await startAfter({ ...status, stops: 0 }))];
 }"""
 
 
@@ -82,16 +91,35 @@ def test_on_a_stalled_link_stop_says_so_and_a_late_start_is_refused(relayed, vis
     assert daemon.ended(job)["status"] == "stopped"
 
 
-def test_a_stop_that_overtakes_a_start_is_sent_again(start_daemon, visit, eventually):
-    daemon = start_daemon(cameras=False, speed=1.0)
+def test_a_start_is_refused_if_a_stop_or_another_job_overtakes_it(start_daemon, visit, eventually):
+    daemon = start_daemon(cameras=False)
     page, held = visit(daemon, "run"), []
-    page.route("**/api/jobs?deadline=*", lambda route: held.append(route), times=1)
-    page.get_by_label("Moves", exact=True).fill("(R U F)600")
-    press(page, "Turn")
+    page.get_by_label("Moves", exact=True).fill("R")
+
+    def overtaken_by(other):
+        page.route("**/api/jobs?*", lambda route: held.append(route), times=1)
+        press(page, "Turn")
+        eventually(lambda: page.title() and held)
+        other()
+        with page.expect_response("**/api/jobs?*") as answer:
+            (route := held.pop()).continue_(url=re.sub("deadline=[^&]*", "", route.request.url))
+        assert answer.value.status == 409
+        return answer.value.json()["detail"]
+
+    for _ in range(2):  # the second stop changes nothing but the count
+        assert "was stopped" in overtaken_by(daemon.supervisor.robot.stop)
+        expect(page.locator("#notice")).to_contain_text("was stopped")
+    for path, body in (("joints/R/jog", {"steps": 400}), ("relax", {})):
+        assert "was stopped" in daemon.post(f"{path}?stops=1", json=body).json()["detail"]
+    assert daemon.read("jobs") == [] and daemon.bench.mechanism.step_count == 0
+    assert "busy" in overtaken_by(daemon.start_long_motion)
     press(page, "Stop")
     expect(page.locator("#status")).to_have_text("Stopped")
-    held[0].continue_(url=f"{daemon.url}/api/jobs")
-    assert daemon.ended(eventually(lambda: daemon.read("jobs"))[0]["id"])["status"] == "stopped"
+    press(page, "Home")
+    assert daemon.ended(eventually(lambda: page.title() and daemon.read("jobs")[:-1])[0]["id"])["status"] == "done"
+
+    # Late news does not undo a confirmed stop, but a daemon that has restarted counts afresh.
+    assert page.evaluate(STOPS_SENT, daemon.read("status")) == ["9", "0"]
 
 
 def test_seven_windows_follow_one_stream_and_stop_finds_a_connection(start_daemon, visit):

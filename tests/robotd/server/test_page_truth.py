@@ -56,6 +56,37 @@ def test_an_entered_cube_and_the_pattern_outlive_a_reload_and_errors_are_plain(s
     expect(page.locator(verdict)).to_have_text("48 stickers still to paint.")
 
 
+def test_an_entered_cube_is_cleared_by_any_motion_that_may_have_changed_it(start_daemon, visit, eventually):
+    daemon = start_daemon(scramble="R", cameras=False)
+    page, mechanism = visit(daemon, "run"), daemon.bench.mechanism
+
+    def cleared_by(motion):
+        page.get_by_label("Scramble").fill("R")
+        page.keyboard.press("Enter")
+        expect(page.locator("#entry-verdict")).to_have_text("This is a possible cube.")
+        motion()
+        expect(page.locator("#entry-verdict")).to_have_text("48 stickers still to paint.")
+
+    def hold(_):
+        if not mechanism.at_rest:
+            mechanism.watchers.remove(hold)
+            daemon.bench.board.hold()
+
+    def stop_in_the_first_turn():
+        mechanism.watchers.append(hold)
+        press(page, "Solve")
+        eventually(lambda: page.title() and daemon.bench.board.held)
+        daemon.post("stop")
+
+    daemon.run("home")
+    untouched = daemon.read("status")
+    cleared_by(stop_in_the_first_turn)
+    assert untouched["cube_changes"] == 0  # a homing that turns nothing costs no painting
+    cleared_by(lambda: daemon.run("home"))
+    cleared_by(lambda: daemon.post("joints/R/jog", json={"steps": 400}).raise_for_status())
+    cleared_by(lambda: daemon.post("relax").raise_for_status())
+
+
 def test_corrections_outlive_a_stop_and_a_reload(daemon, visit, blur_a_corner):
     true, clear = daemon.bench.state, blur_a_corner(daemon.bench)
     page = visit(daemon, "run")
