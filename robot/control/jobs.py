@@ -41,7 +41,7 @@ class Job:
     If nothing is known of the pose, as when robotd has just started, it is the cube as it lies in the home pose.
     """
     target: str | None = None
-    """For `pattern`: a name, moves or a state. A state in the initials of colours is made in those very colours."""
+    """For `pattern`: a name, moves or a state."""
     method: str | None = None
     seconds: float | None = None
     """The search budget; by default one that suits the machine."""
@@ -49,6 +49,8 @@ class Job:
     """For `home` and `load`: a person's word that there is no cube in the machine, so that homing may let go."""
     aligned: bool | None = None
     """For `home` and `load`: a person's word that every joint has been put at home by hand."""
+    exact_colours: bool | None = None
+    """For `pattern`: `target` is a state in colour initials, to be made in those very colours however the cube lies."""
 
     @property
     def confirms(self) -> bool:

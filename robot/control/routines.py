@@ -63,11 +63,14 @@ def read_order(job: Job, size: int) -> Order:
     if parsed and len(parsed.moves) > MOST_MOVES:
         raise InputError(f"The job has {len(parsed.moves):,} moves, and the limit is {MOST_MOVES:,}. Split it.")
     pattern = None if job.target is None else read_pattern(job.target, size)
+    target_colours = colours_spelt(job.target, size) if job.exact_colours else None
+    if job.exact_colours and target_colours is None:
+        raise InputError("Exact colours need a `target` that is a state in colour initials: W, R, G, Y, O and B.")
     return Order(
         parsed.moves if parsed else None,
         None if job.state is None else from_state(job.state, size).state,
         colours_spelt(job.state, size),
-        Goal(pattern.state if pattern else None, colours_spelt(job.target, size)),
+        Goal(pattern.state if pattern else None, target_colours),
         tuple(part.notice for part in (parsed, pattern) if part and part.notice),
     )
 

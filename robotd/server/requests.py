@@ -12,7 +12,7 @@ from solver.cube import parse_moves
 from solver.cube.face_orders import read_state
 from solver.cube.notes import Notes
 from solver.cube.patterns import read_pattern
-from solver.cube.state import require_size
+from solver.cube.state import cube_name, require_size
 
 LONGEST_SEARCH_SECONDS = 30
 MOST_CYCLES = 10_000
@@ -31,7 +31,7 @@ class _Fields(NamedTuple):
 _FIELDS = {
     "solve": _Fields(optional=("state", "method", "seconds")),
     "scramble": _Fields(optional=("moves", "seconds")),
-    "pattern": _Fields("target", ("state", "method", "seconds")),
+    "pattern": _Fields("target", ("exact_colors", "state", "method", "seconds")),
     "moves": _Fields("moves"),
     "home": _Fields(optional=("empty", "aligned")),
     "load": _Fields(optional=("empty", "aligned")),
@@ -50,6 +50,7 @@ class JobRequest(Body):
     moves: CubeText | None = Field(default=None, description="For `moves`, and for `scramble` in place of random")
     state: CubeText | None = Field(default=None, description="The cube as it lies in the machine, in place of a scan")
     target: CubeText | None = Field(default=None, description="For `pattern`: a name, moves or a state")
+    exact_colors: bool | None = Field(default=None, description="For `pattern`: make `target` in the colours it spells")
     count: int | None = Field(default=None, ge=1, le=MOST_CYCLES, description="For `cycles`: scrambles and solves")
     method: MethodName | None = None
     seconds: SearchSeconds | None = None
@@ -64,8 +65,8 @@ class JobRequest(Body):
     def check(self, robot: Robot, behind_others: bool) -> None:
         """Raises `InputError` unless the robot could try it. A job ahead of it may yet make the cube known."""
         size = robot.machine.size
-        if self.size not in (None, size):
-            raise InputError(f"This robot turns a {size}x{size}x{size}, not a {self.size}x{self.size}x{self.size}.")
+        if self.size is not None and self.size != size:
+            raise InputError(f"This robot turns a {cube_name(size)}, not a {cube_name(self.size)}.")
         required, optional = _FIELDS.get(self.kind, _Fields())
         given = self.model_dump(exclude_none=True)
         if required and required not in given:
@@ -87,7 +88,17 @@ class JobRequest(Body):
         assert self.kind != "cycles"
         # Plain letters in the usual order: the robot takes the cube's colours from them.
         state = None if self.state is None else read_state(self.state, None).stickers
-        return Job(self.kind, self.moves, state, self.target, self.method, self.seconds, self.empty, self.aligned)
+        return Job(
+            self.kind,
+            self.moves,
+            state,
+            self.target,
+            self.method,
+            self.seconds,
+            self.empty,
+            self.aligned,
+            self.exact_colors,
+        )
 
     def one_cycle(self) -> tuple["JobRequest", "JobRequest"]:
         return JobRequest(kind="scramble"), JobRequest(kind="solve", method=self.method, seconds=self.seconds)

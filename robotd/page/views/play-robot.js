@@ -3,13 +3,15 @@
 
 import { USUAL_SCHEME } from "../cube/colours.js";
 import { FACES, areAlike, solvedState } from "../cube/model.js";
-import { action, byId } from "../dom.js";
+import { action, byId, notify } from "../dom.js";
 import { isReady, startJob, store, watch } from "../store.js";
 import { enteredCube } from "./entry.js";
 import { showNotes } from "./jobs.js";
 import { begin, choose, game, onChange, size } from "./play-game.js";
 import { pathOf } from "./play-guide.js";
 import { inColours } from "./play-solver.js";
+
+const KEPT = "You changed this cube during the scan, so it was kept. To replace it, press Load the robot's cube.";
 
 let sentJob = null;
 let scanToLoad = null;
@@ -26,15 +28,19 @@ async function send(request, told) {
   show();
 }
 
-const copy = (told) => send({ kind: "pattern", target: inColours(game().state) }, told);
+const copy = (told) => send({ kind: "pattern", target: inColours(game().state), exact_colors: true }, told);
 
 function load() {
   choose({ size: store.machine.size });
   begin(robotCube());
 }
 
+const work = () => JSON.stringify([size(), game().state, game().log, game().painting]);
+
 async function scanAndLoad() {
-  sentJob = scanToLoad = (await startJob({ kind: "scan" })).id;
+  const workBefore = work();
+  sentJob = (await startJob({ kind: "scan" })).id;
+  scanToLoad = { job: sentJob, workBefore };
   show();
 }
 
@@ -50,9 +56,10 @@ function relation() {
 function show() {
   if (!store.machine) return;
   const ended = store.last_job?.id === sentJob ? store.last_job : null;
-  if (ended && ended.id === scanToLoad) {
+  if (ended && ended.id === scanToLoad?.job) {
+    const isUntouched = scanToLoad.workBefore === work();
     scanToLoad = null;
-    if (ended.status === "done" && store.state) load();
+    if (ended.status === "done" && store.state) isUntouched ? load() : notify(KEPT);
   }
   const canSend = isReady() && store.machine.size === size();
   byId("play-relation").textContent = relation();

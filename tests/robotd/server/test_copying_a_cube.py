@@ -1,4 +1,4 @@
-"""Making the robot's cube like another, as Play asks for it: a pattern job whose target names its colours.
+"""Making the robot's cube like another, as Play asks for it: a pattern job with `exact_colors`.
 
 For time's sake it takes one preset of each family and size. With EVERY_PRESET=1 it takes them all, cameras and all.
 """
@@ -79,22 +79,26 @@ def test_the_cube_is_copied_in_its_colours_and_a_second_time_turns_nothing(serve
     if not cameras:
         assert "does not know its cube" in daemon.post("jobs", json={"kind": "pattern", "target": wanted}).text
     told = {} if cameras else {"state": shown(bench)}
-    first = daemon.run("pattern", target=wanted, **told)
+    first = daemon.run("pattern", exact_colors=True, target=wanted, **told)
     assert (first["status"], first["recoveries"]) == ("done", []) and looks_like(bench, wanted)
-    again = daemon.run("pattern", target=wanted)
+    again = daemon.run("pattern", exact_colors=True, target=wanted)
     assert (again["status"], again["moves"]) == ("done", "") and looks_like(bench, wanted)
 
 
 def test_the_same_pattern_in_other_colours_is_not_taken_for_it(serve):
     daemon, bench = serve("six-motor")
     for moves in ("R", "F"):
-        assert daemon.run("pattern", target=painted(moves, 3))["status"] == "done"
+        assert daemon.run("pattern", exact_colors=True, target=painted(moves, 3))["status"] == "done"
         assert looks_like(bench, painted(moves, 3))
+    unasked = daemon.run("pattern", target=painted("R", 3))
+    assert (unasked["status"], unasked["moves"]) == ("done", "") and looks_like(bench, painted("F", 3))
+    refusal = daemon.post("jobs", json={"kind": "pattern", "target": "checkerboard", "exact_colors": True})
+    assert "colour initials" in refusal.json()["detail"]
 
 
 def test_a_cube_of_another_scheme_gets_the_nearest_colours_and_says_so(serve):
     daemon, bench = serve("two-gripper")
-    first, again = (daemon.run("pattern", target=painted("R U y", 3, JAPANESE)) for _ in range(2))
+    first, again = (daemon.run("pattern", exact_colors=True, target=painted("R U y", 3, JAPANESE)) for _ in range(2))
     assert looks_like(bench, painted("R U", 3)) and again["moves"] == ""
     assert "blue for yellow, yellow for blue" in first["warnings"][0]
 
@@ -110,5 +114,5 @@ def test_no_pattern_and_a_wrong_size_are_refused(serve):
 
 def test_mixed_centres_keep_their_colours(serve):
     daemon, bench = serve("claws-4x4x4", cameras=False)
-    job = daemon.run("pattern", state=shown(bench), target=painted("Lw Dw z", 4))
+    job = daemon.run("pattern", exact_colors=True, state=shown(bench), target=painted("Lw Dw z", 4))
     assert (job["status"], job["recoveries"]) == ("done", []) and looks_like(bench, painted("Lw Dw z", 4))

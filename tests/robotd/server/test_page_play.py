@@ -131,6 +131,15 @@ def test_by_hand_and_by_the_solver_and_nothing_is_lost(daemon, visit):
 def test_the_robots_cube_is_loaded_and_made_like_plays(start_daemon, visit):
     daemon = start_daemon("two-gripper", scramble="F2")
     page, relation = visit(daemon, "play"), "#play-relation"
+    held = []
+    page.route("**/api/jobs?*", lambda route: held.append(route), times=1)
+    press(page, "Scan and load the robot's cube")
+    keys(page, "r")
+    shows(page, "play", after("R"))
+    held[0].continue_(url=f"{daemon.url}/api/jobs")
+    expect(page.locator("#notice")).to_contain_text("was kept")
+    shows(page, "play", after("R"))
+    daemon.run("load")  # after which the robot no longer knows its cube
     press(page, "Scan and load the robot's cube")
     expect(page.locator(relation)).to_contain_text("is like this one")
     assert is_held_some_way(page.get_attribute("#play-cube", "data-state"), after("F2"))
@@ -143,10 +152,10 @@ def test_the_robots_cube_is_loaded_and_made_like_plays(start_daemon, visit):
     expect(page.locator(relation)).to_contain_text("differs")
     page.get_by_role("button", name=COPY).dblclick()
     expect(page.locator(relation)).to_contain_text("is like this one")
-    assert is_held_some_way(daemon.bench.state, previewed) and len(daemon.read("jobs")) == 2
+    assert is_held_some_way(daemon.bench.state, previewed) and len(daemon.read("jobs")) == 4
     with page.expect_response("**/jobs?*"):
         press(page, "Solve the robot's cube")
-    assert daemon.ended(3)["solved"] and is_solved(daemon.bench.state)
+    assert daemon.ended(5)["solved"] and is_solved(daemon.bench.state)
 
 
 def test_it_opens_on_the_robots_size_and_tells_a_blind_robot_its_cube(start_daemon, visit):
