@@ -54,6 +54,8 @@ class Drive:
         self._help = HelpByHand(self._graph, self.board, hands)
         self._record = PoseRecord(self._graph, None)
         self._lit: bool | None = None
+        self.lamp_switched_at = -float("inf")
+        """By the robot's clock."""
         self.found = ""
         """A few words on what answered when the board was last opened."""
         self._pace: Pace | None = None
@@ -101,12 +103,11 @@ class Drive:
     def lamp_is_for_pictures(self) -> bool:
         return any(board.lamp_off_in_motion for board in self.machine.boards.values())
 
-    def light(self, on: bool) -> bool:
-        """Switches the lamp, and says whether that changed it."""
+    def light(self, on: bool) -> None:
         changed, self._lit = self._lit != on, on
         if changed:
             self.board.lamp(on)
-        return changed
+            self.lamp_switched_at = self.states.clock.now()
 
     def as_played(self, plan: Plan) -> Plan:
         return plan if self.board.overlaps else plan.without_overlap()

@@ -174,6 +174,11 @@ class Robot:
         trouble = self.states.pose is not None and self.run(Job("home")).error
         return [f"The machine did not return home: {trouble}"] if trouble else []
 
+    def stand_by(self) -> None:
+        """Between jobs. A lamp that is off in motion is needed again, for aiming the cameras."""
+        if self.connected:
+            self.drive.light(True)
+
     def stop(self) -> None:
         """Halts the machine at once, and ends the job. The cube stays held."""
         self.drive.stop()

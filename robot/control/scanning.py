@@ -79,8 +79,10 @@ class Scanning:
         return shots, moves
 
     def still_frames(self) -> dict[str, Frame]:
-        if self.mover.drive.light(True):
-            self._states.clock.wait(LAMP_SECONDS, self._states.stopping)
+        drive, clock = self.mover.drive, self._states.clock
+        drive.light(True)
+        if (rest_seconds := drive.lamp_switched_at + LAMP_SECONDS - clock.now()) > 0:
+            clock.wait(rest_seconds, self._states.stopping)
         self._asked_at = self._states.clock.now()
         frames = frames_after(self.cameras, time.monotonic())
         self._picture_seconds.append(self._states.clock.now() - self._asked_at)

@@ -243,8 +243,7 @@ class Supervisor:
                 robot.connect()
                 log.info("ready: %s on %s", robot.machine.name, robot.port)
                 self._announce()
-            if robot.connected:  # a lamp that is off in motion is needed again, for aiming the cameras
-                robot.drive.light(True)
+            robot.stand_by()
         except Exception as error:  # whatever it is, a robot with no screen must go on saying so, and go on trying
             reason = str(error) if isinstance(error, RobotdError) else repr(error)
             if trouble is Trigger.FAIL and reason != self._states.detail:
