@@ -163,10 +163,9 @@ class Board(ABC):
         """The one that this joint's motor takes, if it is within its limits."""
         servo, stepper = self.joints[name].servo, self.joints[name].stepper
         if servo and pulse_us is not None and steps is None:
-            if not servo.min_pulse_us <= pulse_us <= servo.max_pulse_us:
-                limits = f"{servo.min_pulse_us} to {servo.max_pulse_us}"
+            if problem := servo.pulse_problem(pulse_us):
                 mend = "Nothing was moved. Widen min_pulse_us or max_pulse_us for more."
-                raise InputError(f"{name} takes pulses of {limits} us, not {pulse_us}. {mend}")
+                raise InputError(f"{name} {problem}. {mend}")
             return pulse_us
         if stepper and steps is not None and pulse_us is None:
             places = list((stepper.position_mm or {}).values())

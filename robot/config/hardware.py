@@ -118,6 +118,12 @@ class ServoSettings(Section):
         ways = {self.pulse_us[position] > other for other in self.pulse_us.values() if other != self.pulse_us[position]}
         return [[self.pulse_us[position]], *(self.waypoints_us(position, rising=rising) for rising in ways)]
 
+    def pulse_problem(self, pulse_us: int) -> str | None:
+        """For a pulse beyond its limits, the words that follow the joint's name in a refusal."""
+        if self.min_pulse_us <= pulse_us <= self.max_pulse_us:
+            return None
+        return f"takes pulses of {self.min_pulse_us} to {self.max_pulse_us} us, not {pulse_us}"
+
     def position_of(self, pulse_us: int) -> Position | None:
         """The position at which a move leaves the servo with this pulse, if any."""
         return next((at for at in self.pulse_us if pulse_us in (way[-1] for way in self.arrivals_us(at))), None)

@@ -73,6 +73,13 @@ class Checklist:
         recalibrated = solve.calibrated_at != self._robot.calibrated_at
         return differences(solve.settings, self._tuning()) + ["the colour calibration"] * recalibrated
 
+    def joints_changed(self, solve: GoodSolve) -> bool:
+        """Then that solve no longer shows that the machine moves safely."""
+        now = self._tuning()
+        return any(
+            key.startswith("joints.") and now.get(key) != solve.settings.get(key) for key in now | solve.settings
+        )
+
     def note(self, outcome: Outcome) -> None:
         """Keeps the settings of a good solve. One that goes wrong gets a warning that names what has changed since.
 

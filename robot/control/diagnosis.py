@@ -69,7 +69,7 @@ def diagnose_running(robot: Robot) -> Iterator[Finding]:
         switches=_switches(drive),
         cameras=_cameras(machine, cameras, states.pose, lambda camera: camera.latest() or _fresh_frame(camera)),
         calibration=(Finding("calibration", "warning", text) for text in robot.calibration_warnings),
-        tables=_tables(drive, robot.planner, robot.options.method),
+        tables=_tables(drive, robot.planner, robot.options.method, threads=1),
     )
 
 
@@ -213,13 +213,15 @@ def _calibration(machine: Machine) -> Iterator[Finding]:
     yield from (Finding("calibration", "warning", text) for text in (*misfits, *calibration.warnings))
 
 
-def _tables(drive: Drive, planner: Planner | None = None, method: str | None = None) -> Iterator[Finding]:
+def _tables(
+    drive: Drive, planner: Planner | None = None, method: str | None = None, threads: int | None = None
+) -> Iterator[Finding]:
     """Builds what is missing or damaged, and proves the tables on a solve whose every step the board could make."""
     machine = drive.machine
     planner = planner or Planner(machine)
     planner.prepare(method)
     cube = random_state(machine.size, random.Random(0))
-    _, plan = planner.solve(cube, planner.mechanism.home, seconds=0.05, method=method)
+    _, plan = planner.solve(cube, planner.mechanism.home, seconds=0.05, threads=threads, method=method)
     yield Finding("tables", "ok", f"in {cache_dir()}; a trial solve was planned at {plan.seconds:.2f} s")
     plain_seconds = plan.without_overlap().seconds
     plain = [board for board in drive.board.members if board.connected and board.share.joints and not board.overlaps]

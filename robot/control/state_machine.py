@@ -16,6 +16,8 @@ from robot.mechanisms import Pose
 
 BUSY = "The robot is busy. Wait for it, or stop it."
 AFTER_A_STOP = "The next job homes the machine first."
+STOP_POLL_SECONDS = 0.01
+"""How often a thread that waits for something else looks for a stop."""
 
 
 class Phase(Enum):
@@ -64,6 +66,8 @@ class StateMachine:
         self.cube = KnownCube()
         self.stops = 0
         """How many there have been. Work that was asked for before the latest never begins."""
+        self.begun = 0
+        """How many jobs and chores have had the robot."""
         self.stopping = threading.Event()
         """The phase STOPPING, as something that a search or a wait can watch."""
         self.fault: str | None = None
@@ -131,6 +135,7 @@ class StateMachine:
         if trigger in (Trigger.CONNECT, Trigger.LOSE, Trigger.STOP):
             self.pose = None
         self.stops += trigger is Trigger.STOP
+        self.begun += trigger is Trigger.BEGIN
         before, phase = (self.phase, self.detail), TRANSITIONS[self.phase].get(trigger)
         if phase is Phase.STOPPED:
             # A stop does not wipe out the reason for a fault.

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from robot.config import Machine, Position
-from robot.control.state_machine import StateMachine, UnavailableError
+from robot.control.state_machine import STOP_POLL_SECONDS, StateMachine, UnavailableError
 from robot.mechanisms import Pose, Step
-
-STOP_POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,13 @@ from operator import attrgetter
 from robot.control.goal import Goal
 from robot.control.jobs import Job
 from robot.control.mover import Mover
+from robot.control.state_machine import STOP_POLL_SECONDS
 from robot.control.watching import Watch
 from robot.mechanisms import Plan
 from robot.mechanisms.twists import without_rotations
 from robot.planner import Planner
 from robot.planner.search_time import SearchTime
 from solver.cube import Move, apply_moves, format_moves
-
-STOP_POLL_SECONDS = 0.01
 
 
 @dataclass

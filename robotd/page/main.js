@@ -8,6 +8,7 @@ import { followEvents } from "./stream.js";
 import { show } from "./views/by-hand.js";
 import { doubt } from "./views/doubt.js";
 import { history } from "./views/history.js";
+import "./views/next-step.js";
 import { play } from "./views/play.js";
 import { run } from "./views/run.js";
 import { setup } from "./views/setup.js";

@@ -3,11 +3,12 @@
 import { post } from "../api.js";
 import { counted, say } from "../dom.js";
 import { inColourLetters } from "./colours.js";
+import { UNKNOWN } from "./model.js";
 import { Net, Palette } from "./net.js";
 
 /** The `problem` that makes the painted state no cube, or null, and the stickers to be `marked` for it. */
 export async function checkCube(state, scheme) {
-  const missing = state.split("?").length - 1;
+  const missing = state.split(UNKNOWN).length - 1;
   if (missing) return { problem: `${counted(missing, "sticker")} still to paint.`, marked: [] };
   return post("cube/check", { state: inColourLetters(state, scheme) }).then(
     () => ({ problem: null, marked: [] }),
@@ -44,7 +45,7 @@ export class CubeEditor {
     if (marked.length) this.#net.show(state, scheme, { editable: true, marked });
     this.#onVerdict(!problem);
     const [tone, text] = problem ? ["bad", problem] : ifPossible;
-    this.#verdict.className = state.includes("?") ? "muted" : `banner ${tone}`;
+    this.#verdict.className = state.includes(UNKNOWN) ? "muted" : `banner ${tone}`;
     say(this.#verdict, text);
   }
 

@@ -19,8 +19,9 @@ export function showCalibration({ calibration, learned_at: learnedAt, warnings }
   else showVerdict("colours", calibration ? "Learned" : "Optional", calibration ? "good" : "");
 
   // No faster than the machine has been shown to work.
-  const pace = goodSolve ? { speed: goodSolve.speed } : { speed: FIRST_SPEED, step: true };
-  byId("colours-pace").textContent = goodSolve ? "It goes as fast as the last good solve." : "Until there has been a good solve, it goes slowly and asks before each step.";
+  const isProven = goodSolve && !goodSolve.joints_changed;
+  const pace = isProven ? { speed: goodSolve.speed } : { speed: FIRST_SPEED, step: true };
+  byId("colours-pace").textContent = isProven ? "It goes as fast as the last good solve." : "Until there has been a good solve with these joint settings, it goes slowly and asks before each step.";
   byId("setup-calibrate").onclick = action(() => startJob({ kind: "calibrate", ...pace }));
 }
 

@@ -27,6 +27,9 @@ const isOpen = () => Boolean(store.doubt) && dismissed.load() !== store.doubt.jo
 /** The job that the scan held up, if it can go on from a given cube. */
 const heldUp = () => (["solve", "pattern"].includes(store.doubt.request.kind) ? store.doubt.request : null);
 
+/** Whatever follows goes as slowly as the job that was in doubt. */
+const goOn = (request) => startJob({ speed: store.doubt.request.speed, step: store.doubt.request.step, ...request });
+
 function correct(state) {
   const { state: guessed, colors, doubtful_indexes: doubtful } = store.doubt;
   const wantsPattern = heldUp()?.kind === "pattern";
@@ -70,8 +73,8 @@ watch(isReady, (ready) => {
 });
 
 byId("doubt-undo").onclick = () => correct(store.doubt.state);
-byId("doubt-solve").onclick = action(() => startJob({ kind: "solve", ...heldUp(), state: editor.state }));
-byId("doubt-again").onclick = action(() => startJob((!store.doubt.after_turning && heldUp()) || { kind: "scan" }));
+byId("doubt-solve").onclick = action(() => goOn({ kind: "solve", ...heldUp(), state: editor.state }));
+byId("doubt-again").onclick = action(() => goOn((!store.doubt.after_turning && heldUp()) || { kind: "scan" }));
 byId("doubt-leave").onclick = () => {
   dismissed.save(store.doubt.job);
   leaveIfSettled();

@@ -3,7 +3,7 @@
 import { on, post } from "../api.js";
 import { USUAL_SCHEME, fromColourLetters, inColourLetters } from "../cube/colours.js";
 import { CubeEditor } from "../cube/editor.js";
-import { FACES, applyMoves, blankState, solvedState, words } from "../cube/model.js";
+import { FACES, UNKNOWN, applyMoves, blankState, solvedState, words } from "../cube/model.js";
 import { readsPastedText } from "../cube/pasting.js";
 import { byId, counted } from "../dom.js";
 import { draft, store, watch } from "../store.js";
@@ -29,7 +29,7 @@ export function enteredCube() {
   if (!byId("entry").open) return {};
   if (byId("entry-stickers").value || byId("entry-scramble").value) throw new Error("Press Show first, and compare the net with your cube.");
   if (editor.state === blank()) return {};
-  if (editor.state.includes("?")) throw new Error("Finish painting the cube, or clear it.");
+  if (editor.state.includes(UNKNOWN)) throw new Error("Finish painting the cube, or clear it.");
   return { state: inColourLetters(editor.state, USUAL_SCHEME) };
 }
 

@@ -8,7 +8,6 @@ import { showCameras } from "./cameras.js";
 import { FIRST_SPEED, inTurn, showFindings, showVerdict } from "./checklist.js";
 import { showFirstSolve } from "./first-solve.js";
 import { showJoints } from "./joints.js";
-import "./next-step.js";
 import { showTimings } from "./timings.js";
 
 const steps = [...byId("setup-steps").querySelectorAll("details")];
@@ -54,7 +53,7 @@ const examine = inTurn(async () => {
     findings = await get("doctor");
   } catch (error) {
     findingsAreOld = true;
-    if (store.status !== "busy") throw error;
+    if (error.status !== 409) throw error; // the end of the job asks again
   }
   await showSteps();
 });

@@ -41,6 +41,7 @@ class LastGoodSolve:
     speed: float
     checked: bool
     changes: list[str]
+    joints_changed: bool
 
 
 @dataclass
@@ -69,9 +70,14 @@ def routes(supervisor: Supervisor) -> APIRouter:
     def read_findings() -> list[DoctorsFinding]:
         """The checks of `robotd doctor`, on the boards and cameras that the daemon holds. Nothing moves."""
         with examining:
+            begun = robot.states.begun
             if supervisor.is_taken:
                 raise UnavailableError(BUSY)
-            return [DoctorsFinding(*finding) for finding in diagnose_running(robot)]
+            # It does not hold the robot, or a silent camera would keep the Start button waiting.
+            findings = [DoctorsFinding(*finding) for finding in diagnose_running(robot)]
+            if robot.states.begun != begun:
+                raise UnavailableError("The robot was put to work during the checks, so they do not count. Ask again.")
+            return findings
 
     @router.post("/config/reload")
     def reload_config() -> Status:
@@ -86,7 +92,9 @@ def routes(supervisor: Supervisor) -> APIRouter:
         return ChecklistSummary(
             checklist.passed(record, "joints"),
             checklist.passed(record, "cameras"),
-            LastGoodSolve(solve.speed, solve.checked, checklist.changes(record)) if solve else None,
+            LastGoodSolve(solve.speed, solve.checked, checklist.changes(record), checklist.joints_changed(solve))
+            if solve
+            else None,
         )
 
     @router.post("/checklist")

@@ -67,7 +67,7 @@ def routes(supervisor: Supervisor) -> APIRouter:
 
     @router.get("/events", response_class=EventStream)
     async def follow_events(stream: Annotated[AsyncIterator[bytes], Depends(admitted)]) -> EventStream:
-        """Server-sent events, beginning with the status: status, job, step, recovery and config."""
+        """Server-sent events, beginning with the status: status, job, step, recovery, config and checklist."""
         return EventStream(stream, headers={"X-Accel-Buffering": "no"})
 
     @router.get("/patterns")

@@ -24,12 +24,14 @@ from robotd.server.requests import Body
 from robotd.server.status import Status
 from robotd.server.supervisor import Supervisor
 from solver.cube import facelet_name
+from solver.cube.state import SIZES
 from vision.cameras import CameraError
 from vision.cameras.settings import CameraSettings, Pixel, Pixels
 from vision.fixed.aiming import find_view
 from vision.fixed.sampling import at_view_size
 
 FRAME_SECONDS = 0.12
+MOST_STICKERS = 6 * max(SIZES) ** 2
 Named = TypeVar("Named")
 
 
@@ -38,7 +40,7 @@ class ViewChange(Body):
 
     view: dict[str, Pixel] | None = Field(default=None, max_length=8, description="Every corner, as in the config")
     corners: dict[str, Pixel | None] = Field(default={}, max_length=8, description="Some corners; null removes one")
-    adjust: dict[str, Pixels] = Field(default={}, max_length=150, description="The patches of some stickers")
+    adjust: dict[str, Pixels] = Field(default={}, max_length=MOST_STICKERS, description="The patches of some stickers")
 
     def applied_to(self, settings: CameraSettings) -> dict[str, object]:
         view = {**(settings.view if self.view is None else self.view), **self.corners}
@@ -235,9 +237,8 @@ def routes(supervisor: Supervisor) -> APIRouter:
                 raise InputError(f"The positions of joint {name} are {', '.join(positions)}. Give pulses for those.")
             pulses = change.pulse_us.items()
             for at, pulse in pulses:
-                if not servo.min_pulse_us <= pulse <= servo.max_pulse_us:
-                    limits = f"{servo.min_pulse_us} to {servo.max_pulse_us} us"
-                    raise InputError(f"{name} takes pulses of {limits}, not {pulse} at {at}. Nothing was saved.")
+                if problem := servo.pulse_problem(pulse):
+                    raise InputError(f"{name} {problem} at {at}. Nothing was saved.")
             supervisor.save_settings({("joints", name, "servo", "pulse_us", at): pulse for at, pulse in pulses})
         else:
             supervisor.save_settings({("joints", name, "stepper", "reversed"): change.reversed})

@@ -7,6 +7,7 @@ import pytest
 
 from core.errors import InputError
 from robot.config import preset_text
+from robot.control import scanning
 from robot.control.assembly import load_machine, update_config
 from robot.control.diagnosis import diagnose_running
 from robot.control.drive import Drive
@@ -16,6 +17,7 @@ from sim.virtual_robot import VirtualRobot
 from solver.cube import is_solved, solved_state
 from tests.robotd.server.browsing import after
 from tests.servo_machines import machine_text
+from vision.cameras import frames_after
 
 
 def test_a_job_waits_before_each_step_and_an_answer_counts_once(start_daemon, eventually):
@@ -57,6 +59,7 @@ def test_a_solve_that_goes_wrong_names_what_has_changed_since_the_last_good_one(
     changes = "the speed from 50% to 100%; joints.R.stepper.reversed from its default to true"
     assert recovered["recoveries"] and recovered["warnings"] == [f"Changed since the last good solve: {changes}."]
     assert len(daemon.read("checklist")["good_solve"]["changes"]) == 1
+    assert daemon.read("checklist")["good_solve"]["joints_changed"]
 
     record = daemon.config.with_suffix(".checklist.json")
     record.write_text(newer := json.dumps({"format": 2}))
@@ -77,6 +80,33 @@ def test_a_lamp_that_is_off_in_motion_is_lit_again_for_aiming_even_after_a_stop(
     daemon.ended(job)
     eventually(daemon.bench.board.chip.lamp_duty)
     assert daemon.read("status")["status"] == "stopped"
+
+
+def test_a_picture_waits_for_a_lamp_that_was_lit_just_before_the_job(daemon, monkeypatch):
+    robot, asked_at = daemon.supervisor.robot, []
+    daemon.run("home")
+    monkeypatch.setattr(scanning, "LAMP_SECONDS", 0.5)
+    monkeypatch.setattr(
+        scanning, "frames_after", lambda *args: asked_at.append(robot.states.clock.now()) or frames_after(*args)
+    )
+    robot.drive.light(False)
+    lit_at = robot.states.clock.now()
+    robot.drive.light(True)
+    assert daemon.run("scan")["status"] == "done" and asked_at[0] - lit_at > 0.49
+
+
+def test_doctors_findings_are_refused_if_the_robot_moved_meanwhile(start_daemon, monkeypatch):
+    daemon = start_daemon(cameras=False)
+    planner = daemon.supervisor.robot.planner
+
+    def solve_beside_a_job(*args, solve=planner.solve, **options):
+        daemon.run("home")
+        threads.add(options.get("threads"))
+        return solve(*args, **options)
+
+    threads = set()
+    monkeypatch.setattr(planner, "solve", solve_beside_a_job)
+    assert (daemon.get("doctor").status_code, threads) == (409, {1})
 
 
 def test_one_point_is_saved_into_the_file_as_it_is_now_however_that_spells_it(daemon):

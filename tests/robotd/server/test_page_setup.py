@@ -66,6 +66,7 @@ def test_the_checklist_leads_from_a_missing_board_to_a_solve_step_by_step(start_
     daemon.post("config/reload").raise_for_status()
     expect(page.locator("#setup-margin")).to_contain_text("No calibration is in use")
     expect(page.locator("#setup-swatches .sticker")).to_have_count(0)
+    expect(page.locator("#colours-pace")).to_contain_text("as fast as the last good solve")
 
     daemon.run("moves", moves="R")
     open_step(page, "joints")
@@ -73,6 +74,7 @@ def test_the_checklist_leads_from_a_missing_board_to_a_solve_step_by_step(start_
     page.get_by_label("Reverse this motor").check()
     press(page, "Save direction")
     expect(verdict(page, "solve")).to_have_text("Settings changed")
+    expect(page.locator("#colours-pace")).to_contain_text("asks before each step")
     open_step(page, "solve")
     press(page, "Start the solve")
     press(page, "All the rest")

@@ -111,6 +111,12 @@ def test_corrections_outlive_a_stop_and_a_reload(daemon, visit, blur_a_corner):
     press(page, "Leave it")
     expect(page.locator("#run-controls")).to_be_visible()
     expect(page.locator("#run-doubt")).to_be_hidden()
+
+    daemon.run("scan", speed=0.5, step=False)
+    page.route("**/api/jobs?*", lambda route: route.abort(), times=1)
+    with page.expect_request("**/api/jobs?*") as sent:
+        press(page, "Scan again")
+    assert sent.value.post_data_json == {"kind": "scan", "speed": 0.5, "step": False}
     clear()
 
 
