@@ -5,6 +5,7 @@ the turns that were just made. If there were none, or it shows something else, t
 """
 
 import random
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from robot.control.journal import Journal
 from robot.control.mover import Mover
 from robot.planner import Planner
 from robot.planner.scanning import may_be_enough
-from solver.cube import Move, apply_moves, normalise, permutation
+from solver.cube import Move, apply_moves, facelet_name, normalise, permutation
 from solver.cube.validation import colour_faces
 from vision.cameras import Camera, Frame, frames_after
 from vision.cameras.frames import USUAL_FRAME_SECONDS
@@ -201,9 +202,13 @@ class Scanning:
             yield shots, moves, len(shots) == len(plans)
 
     def _record(self, stage: str, scan: Scan) -> Reading:
-        self.journal.keep_picture(stage, lambda: self.scanner.annotate(scan.shots, scan.reading))
-        self.journal.warn(*scan.reading.warnings)
-        self.journal.outcome.reading = reading = _after(scan.reading, scan.moves, self.planner.machine.size)
+        """The picture, the words and the net all name a sticker for the place where the scan has left it."""
+        size = self.planner.machine.size
+        place = {source: facelet for facelet, source in enumerate(permutation(size, scan.moves))}
+        shots = [replace(shot, origin=[place[facelet] for facelet in shot.origin]) for shot in scan.shots]
+        self.journal.outcome.reading = reading = _after(scan.reading, scan.moves, place)
+        self.journal.keep_picture(stage, lambda: self.scanner.annotate(shots, reading))
+        self.journal.warn(*reading.warnings)
         return reading
 
     def _believe(self, reading: Reading, *, fresh: bool) -> str:
@@ -216,11 +221,12 @@ class Scanning:
         return " and ".join(f"camera '{name}'" for name in sorted(self._undated))
 
 
-def _after(reading: Reading, moves: Sequence[Move], size: int) -> Reading:
+def _after(reading: Reading, moves: Sequence[Move], place: Mapping[int, int]) -> Reading:
     """The reading of the same cube once the moves are made, its letters named for where they then belong."""
-    place = {source: facelet for facelet, source in enumerate(permutation(size, moves))}
+    names = {facelet_name(reading.size, old): facelet_name(reading.size, place[old]) for old in reading.doubtful}
     reading = replace(
         reading,
+        problem=reading.problem and re.sub(r"(?<= )\w+", lambda word: names.get(word[0], word[0]), reading.problem),
         doubtful=tuple(sorted(place[facelet] for facelet in reading.doubtful)),
         inferred=tuple(sorted(place[facelet] for facelet in reading.inferred)),
     )

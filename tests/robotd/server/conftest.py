@@ -131,11 +131,12 @@ def daemon(start_daemon):
 def blur_a_corner():
     """Makes the cameras see something that no cube looks like, until the function that it returns is called."""
 
-    def blur(bench):
+    def blur(bench, triples=((8, 9, 20),)):
         def scene():
             true = bench.scene()
             stickers = list(true.state)
-            stickers[8], stickers[9], stickers[20] = stickers[9], stickers[20], stickers[8]  # one twisted corner
+            for a, b, c in triples:  # by default, one twisted corner
+                stickers[a], stickers[b], stickers[c] = stickers[b], stickers[c], stickers[a]
             return type(true)("".join(stickers), true.covered, true.colours)
 
         def show(what):

@@ -1,3 +1,4 @@
+import re
 from itertools import takewhile
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from robotd.history import HistoryError
 from robotd.server.job_queue import LONGEST_QUEUE
 from robotd.server.requests import JobRequest
-from solver.cube import apply_moves, is_solved, parse_moves, solved_state
+from solver.cube import apply_moves, facelet_name, is_solved, parse_moves, solved_state
 
 
 def after(moves, state=None):
@@ -153,6 +154,13 @@ def test_a_doubtful_scan_turns_nothing_until_it_is_corrected(daemon, blur_a_corn
     clear()
     assert daemon.run("solve", state=true)["solved"]
     assert daemon.read("status")["doubt"] is None
+
+
+def test_a_doubt_names_the_stickers_that_it_marks_though_the_scan_rotated_the_cube(start_daemon, blur_a_corner):
+    daemon = start_daemon("flipper")
+    blur_a_corner(daemon.bench, [(0, 1, 2), (3, 5, 6), (7, 8, 9)])
+    named = set(re.findall(r"\b[URFDLB]\d\b", daemon.run("scan")["error"]))
+    assert named and named <= {facelet_name(3, index) for index in daemon.read("status")["doubt"]["doubtful_indexes"]}
 
 
 @pytest.mark.parametrize("preset", ["six-motor", "four-gripper"])
