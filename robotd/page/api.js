@@ -4,6 +4,7 @@
 import { element } from "./dom.js";
 
 const TOKEN_KEY = "robotd-token";
+const MAKE_WAY_FOR_MILLISECONDS = 1000;
 
 /** Carries the daemon's events, plus `online`, `offline`, `clock` and `unauthorised`. */
 const events = new EventTarget();
@@ -20,11 +21,13 @@ function refusal(status, { detail, stickers, sticker_indexes: marked = [] }) {
   return Object.assign(new Error(words), { status, stickers, marked });
 }
 
+const changesNothing = (path, { method = "GET" }) => method === "GET" || path.startsWith("cube/");
+
 export async function send(path, { method = "GET", body, file, signal } = {}) {
   const token = localStorage.getItem(TOKEN_KEY);
   const headers = { "Content-Type": file ? "application/octet-stream" : "application/json" };
   if (token && /^[!-~]+$/.test(token)) headers.Authorization = `Bearer ${token}`;
-  if (method === "GET" || path.startsWith("cube/")) signal ??= reading.signal;
+  if (changesNothing(path, { method })) signal ??= reading.signal;
   const reply = await fetch(`api/${path}`, { method, headers, signal, body: file ?? (body && JSON.stringify(body)) }).catch(() => {
     throw new Error(signal?.aborted ? "The robot did not answer in time. Check the connection." : "The robot does not answer. Is robotd still running?");
   });
@@ -33,11 +36,24 @@ export async function send(path, { method = "GET", body, file, signal } = {}) {
   throw refusal(reply.status, await reply.json().catch(() => ({})));
 }
 
-export const get = async (path) => (await send(path)).json();
-export const post = async (path, body = {}, signal) => (await send(path, { method: "POST", body, signal })).json();
-export const patch = async (path, body) => (await send(path, { method: "PATCH", body })).json();
-export const upload = async (path, file) => (await send(path, { method: "POST", file })).json();
-export const getBlob = async (path) => (await send(path)).blob();
+/** A request that made way for Stop is made again, or its view would go on showing the past. */
+async function answerTo(path, options, read = (reply) => reply.json()) {
+  for (;;) {
+    const { signal } = reading;
+    try {
+      return await read(await send(path, options));
+    } catch (error) {
+      if (!signal.aborted || !changesNothing(path, options)) throw error;
+    }
+    await pause(MAKE_WAY_FOR_MILLISECONDS);
+  }
+}
+
+export const get = (path) => answerTo(path, {});
+export const post = (path, body = {}, signal) => answerTo(path, { method: "POST", body, signal });
+export const patch = (path, body) => answerTo(path, { method: "PATCH", body });
+export const upload = (path, file) => answerTo(path, { method: "POST", file });
+export const getBlob = (path) => answerTo(path, {}, (reply) => reply.blob());
 
 function dropReading() {
   reading.abort();

@@ -122,6 +122,16 @@ def test_a_start_is_refused_if_a_stop_or_another_job_overtakes_it(start_daemon, 
     assert page.evaluate(STOPS_SENT, daemon.read("status")) == ["9", "0"]
 
 
+def test_what_made_way_for_a_slow_stop_is_asked_again(start_daemon, visit, devices):
+    daemon, page, held = start_daemon(cameras=False), devices["laptop"], []
+    for path in ("patterns", "stop"):
+        page.route(f"**/api/{path}", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/patterns"):
+        visit(daemon, "history")
+    press(page, "Stop")
+    expect(page.locator("#run-target option").first).to_be_attached()
+
+
 def test_seven_windows_follow_one_stream_and_stop_finds_a_connection(start_daemon, visit):
     daemon = start_daemon(cameras=False)
     first = visit(daemon, "history")
