@@ -53,6 +53,8 @@ class Statistics:
     solves: int
     unchecked_solves: int
     """Those among `solves` that no camera saw."""
+    untimed_solves: int
+    """Those that were asked to go slowly or step by step. Every other figure leaves them out, `solves` too."""
     unfinished_solves: int
     best_seconds: float | None
     mean_seconds: float | None

@@ -49,6 +49,12 @@ _REAL_SOLVES = """
     machines.name = ? AND kind = 'solve' AND status = 'done' AND coalesce(solved, 1) = 1
     AND move_count BETWEEN 1 AND 1e9 AND seconds BETWEEN 0 AND 1e9
 """
+# A solve that was asked to go slowly, or waited for a person before each step, says nothing of the machine's speed.
+_TIMED_SOLVES = f"""
+    {_REAL_SOLVES} AND CASE WHEN typeof(request) = 'text' AND json_valid(request)
+        THEN coalesce(json_extract(request, '$.speed'), 1) = 1 AND NOT coalesce(json_extract(request, '$.step'), 0)
+        ELSE 1 END
+"""
 
 
 class NotFoundError(InputError):
@@ -154,12 +160,13 @@ class History:
 
     def statistics(self, machine: str) -> Statistics:
         totals = f"SELECT count(*), count(solved), min(seconds), avg(seconds), avg(move_count) FROM {_JOBS}"
-        solves, checked, best, mean, move_count = self._read(f"{totals} WHERE {_REAL_SOLVES}", [machine])[0]
+        solves, checked, best, mean, move_count = self._read(f"{totals} WHERE {_TIMED_SOLVES}", [machine])[0]
+        at_any_pace = self._read(f"SELECT count(*) FROM {_JOBS} WHERE {_REAL_SOLVES}", [machine])[0][0]
         unfinished = self._read(
             f"SELECT count(*) FROM {_JOBS} WHERE name = ? AND kind = 'solve' AND status IN ('failed', 'stopped')",
             [machine],
         )[0][0]
-        latest = f"SELECT jobs.id FROM {_JOBS} WHERE {_REAL_SOLVES} ORDER BY jobs.id DESC LIMIT {RECENT_SOLVES}"
+        latest = f"SELECT jobs.id FROM {_JOBS} WHERE {_TIMED_SOLVES} ORDER BY jobs.id DESC LIMIT {RECENT_SOLVES}"
         recent = self._records(f"jobs.id IN ({latest}) ORDER BY jobs.id DESC", [machine])
         timed = [job.stage_seconds for job in recent if job.stage_seconds]
         stages = dict.fromkeys(stage for seconds in timed for stage in seconds)
@@ -171,6 +178,7 @@ class History:
             ],
             solves=solves,
             unchecked_solves=solves - checked,
+            untimed_solves=at_any_pace - solves,
             unfinished_solves=unfinished,
             best_seconds=best,
             mean_seconds=mean,

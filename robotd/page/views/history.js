@@ -15,12 +15,12 @@ const rows = new Map(); // by job number
 let refreshing = null;
 
 function showFigures(statistics) {
-  const { solves, unfinished_solves: unfinished, unchecked_solves: unchecked, mean_move_count: moves } = statistics;
+  const { solves, unfinished_solves: unfinished, unchecked_solves: unchecked, untimed_solves: untimed, mean_move_count: moves } = statistics;
   const figures = [
     ["Best", durationText(statistics.best_seconds), unchecked ? "from start to end" : "from start to verified"],
     ["Average of 5", durationText(statistics.average_of_5_seconds), "without best and worst"],
-    ["Mean", durationText(statistics.mean_seconds), moves ? `${moves.toFixed(1)} moves a solve` : "of all solves"],
-    ["Solves", String(solves), `${unchecked ? `${unchecked} not checked, ` : ""}${unfinished} failed or stopped`],
+    ["Mean", durationText(statistics.mean_seconds), moves ? `${moves.toFixed(1)} moves a solve` : "of all timed solves"],
+    ["Solves", String(solves + untimed), `${unchecked ? `${unchecked} not checked, ` : ""}${untimed ? `${untimed} slowed and not timed, ` : ""}${unfinished} failed or stopped`],
   ];
   byId("history-figures").replaceChildren(
     ...figures.map(([name, value, note]) =>

@@ -12,13 +12,18 @@ import { pillOf, showLegend, showNotes } from "./jobs.js";
 const solid = new SolidCube(byId("replay-cube"));
 const player = new Player(byId("replay-player"), (move, milliseconds) => solid.turn([move], milliseconds));
 
+/** An older robotd recorded the whole plan of a job that was cut short. Its moves take longer than the job moved for. */
+function extentOf({ status, move_count: count, motion_seconds: planned, stage_seconds: { motion = 0 } }) {
+  if (!["stopped", "failed"].includes(status) || !count) return "";
+  return planned > motion ? " It may not have made all of these moves." : ` It ended after ${counted(count, "move")}.`;
+}
+
 export async function openJob(id) {
   const job = await get(`jobs/${id}`);
   const replay = job.steps.length || job.state ? await get(`jobs/${id}/replay`) : null;
-  const cutShort = ["stopped", "failed"].includes(job.status) && job.move_count > 0;
   byId("replay-title").textContent = `Job ${id} · ${job.kind}`;
   byId("replay-outcome").replaceChildren(pillOf(job));
-  byId("replay-machine").textContent = `On ${job.machine}${cutShort ? `. It ended after ${counted(job.move_count, "move")}.` : ""}`;
+  byId("replay-machine").textContent = `On ${job.machine}.${extentOf(job)}`;
   byId("replay-command").textContent = `robotd simulate --job ${id}`;
   byId("replay-motion").hidden = !replay;
   byId("replay-player").hidden = !replay?.moves;

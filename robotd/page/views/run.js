@@ -102,7 +102,7 @@ async function showTimes() {
   const times = await get("statistics");
   byId("run-best").textContent = durationText(times.best_seconds);
   byId("run-average").textContent = durationText(times.average_of_5_seconds);
-  byId("run-solves").textContent = times.solves;
+  byId("run-solves").textContent = times.solves + times.untimed_solves;
   byId("run-solves-name").textContent = times.solves && times.unchecked_solves === times.solves ? "Solves, not checked" : "Solves";
 }
 

@@ -36,8 +36,8 @@ while True:
 """
 
 
-def add(history, machine="bench", kind="solve", jpegs=None, **result):
-    job = history.add({"kind": kind}, machine=machine, config="", source="api")
+def add(history, machine="bench", kind="solve", jpegs=None, pace=(), **result):
+    job = history.add({"kind": kind, **dict(pace)}, machine=machine, config="", source="api")
     history.finish(job, JobResult(**{"status": "done", "solved": True, "move_count": 20, "seconds": 1} | result), jpegs)
     return job
 
@@ -122,13 +122,16 @@ def test_an_outcome_that_does_not_fit_is_shown_and_saved_later(another_job):
 def test_statistics_count_only_real_solves_of_that_machine():
     with History() as history:
         for seconds in (9, 1, 2, 3, 4, 11):
-            add(history, seconds=seconds, stage_seconds={"scan": 0.5, "motion": seconds - 0.5})
+            stages = {"scan": 0.5, "motion": seconds - 0.5}
+            add(history, seconds=seconds, stage_seconds=stages, pace={"speed": 1.0, "step": False})
+        for pace in ({"speed": 0.25}, {"step": True}):
+            add(history, seconds=300, stage_seconds={"motion": 300}, pace=pace)
         add(history, seconds=0.1, move_count=0)  # it was solved already
         add(history, seconds=0.1, status="stopped", solved=False)
         add(history, seconds=0.1, kind="scan")
         add(history, seconds=0.1, machine="other")
         found = history.statistics("bench")
-        assert (found.solves, found.unfinished_solves) == (6, 1)
+        assert (found.solves, found.untimed_solves, found.unfinished_solves) == (6, 2, 1)
         assert (found.best_seconds, found.mean_seconds, found.average_of_5_seconds) == (1, 5, 3)
         assert found.mean_stage_seconds == {"scan": 0.5, "motion": 4.5}
         assert history.statistics("new").best_seconds is None

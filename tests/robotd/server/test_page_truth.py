@@ -146,7 +146,11 @@ def test_history_names_machines_shows_notes_and_reaches_every_job(start_daemon, 
     for machine in ["old <b>", *["bench"] * 520]:
         history.add({"kind": "solve"}, machine=machine, config="", source="api")
     history.finish(1, JobResult(status="done", recoveries=["It slipped."], warnings=["Dim.", "Late."]))
+    history.finish(521, JobResult(status="stopped", move_count=20, motion_seconds=9, stage_seconds={"motion": 2}))
     page = visit(daemon, "history")
+    press(page, "Replay job 521")  # as an older robotd recorded it, with its whole plan
+    expect(page.locator("#replay-machine")).to_contain_text("may not have made all")
+    press(page, "Close")
     rows = page.locator("#history-jobs tr")
     for count in (20, 220, 420):
         expect(page.locator("#history-extent")).to_contain_text(f"The newest {count} jobs")
