@@ -52,6 +52,20 @@ export function action(handler) {
   };
 }
 
+/** The second half of a double click never presses a button that the first half has brought under the pointer. */
+export function ignoreStrayClicks() {
+  let first = null;
+  const onClick = (event) => {
+    const button = event.target.closest("button");
+    if (event.detail < 2) return (first = { button, x: event.clientX, y: event.clientY });
+    // Quick taps on two neighbours also count as a double click, but the second button is not where the first tap was.
+    if (!first || button === first.button || !button?.contains(document.elementFromPoint(first.x, first.y))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", onClick, { capture: true });
+}
+
 /** Makes a group of buttons behave as one choice; `onChoose` gets the pressed button's value. */
 export function choices(root, onChoose) {
   const mark = (value) => {

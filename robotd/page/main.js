@@ -1,7 +1,7 @@
 // The frame around the views: navigation, the status in the header, Stop, and signing in.
 
 import { on, rememberToken } from "./api.js";
-import { byId, capitalised, say } from "./dom.js";
+import { byId, capitalised, ignoreStrayClicks, say } from "./dom.js";
 import { stop } from "./stop.js";
 import { watch } from "./store.js";
 import { followEvents } from "./stream.js";
@@ -73,5 +73,6 @@ addEventListener("keydown", (event) => {
   } else if (!event.target.matches("input, select")) shownView.press?.(event);
 });
 
+ignoreStrayClicks();
 showView();
 followEvents();

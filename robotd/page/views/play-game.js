@@ -86,7 +86,7 @@ export function undo() {
 }
 
 export function returnToPath() {
-  for (const move of undoing(game().path.detour)) if (game().path.detour.length) turn(move, { back: true });
+  for (const move of undoing(game().path.detour)) if (game().path?.detour.length) turn(move, { back: true });
 }
 
 /** One step along the path, or back along it. */

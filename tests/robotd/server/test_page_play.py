@@ -100,8 +100,16 @@ def test_by_hand_and_by_the_solver_and_nothing_is_lost(daemon, visit):
     press(page, "Use this cube")
     expect(page.locator("#play-net .doubtful")).to_have_count(2)
     paint(page, "play", after("R"))
-    press(page, "Use this cube")
+    page.set_viewport_size({"width": 1280, "height": 800})  # where Reset comes to lie under the second click
+    use = page.get_by_role("button", name="Use this cube")
+    use.dblclick(position={"x": use.bounding_box()["width"] - 5, "y": 5}, delay=100)
     expect(page.locator("#play-count")).to_have_text("0")
+    shows(page, "play", after("R"))
+    press(page, "Find a solution")
+    expect(page.locator("#play-player")).to_be_visible()
+    keys(page, "y", "Shift+F")  # solved by another way
+    expect(page.locator("#play-player")).to_be_hidden()
+    keys(page, "Backspace", "Backspace")
 
     type_moves(page, "U2 F")
     press(page, "Find a solution")
