@@ -2,6 +2,7 @@
 
 import { get } from "../api.js";
 import { showPictures } from "../camera.js";
+import { inColourLetters } from "../cube/colours.js";
 import { CubeEditor } from "../cube/editor.js";
 import { isSolved } from "../cube/model.js";
 import { action, byId, notify, say } from "../dom.js";
@@ -9,6 +10,7 @@ import { draft, isReady, startJob, store, watch } from "../store.js";
 
 const BEFORE_TURNING = "The scan was doubtful, so nothing was turned.";
 const AFTER_TURNING = "The robot turned the cube, but the camera could not confirm the result.";
+const SCAN_LABELS = { solve: "Scan again and solve", pattern: "Scan again and make it" };
 const A_GUESS = ["warn", "This net is a guess: the possible cube that comes nearest to what the cameras saw. Compare it with the real one."];
 const CORRECTED = ["active", "With your corrections this cube can exist. Go on only if the real one looks the same."];
 
@@ -26,6 +28,9 @@ const isOpen = () => Boolean(store.doubt) && dismissed.load() !== store.doubt.jo
 
 /** The job that the scan held up, if it can go on from a given cube. */
 const heldUp = () => (["solve", "pattern"].includes(store.doubt.request.kind) ? store.doubt.request : null);
+
+/** After a scan that is sure, that job goes on. Once the cube has been turned, a look is all that is wanted. */
+const toRepeat = () => (store.doubt.after_turning ? null : heldUp());
 
 /** Whatever follows goes as slowly as the job that was in doubt. */
 const goOn = (request) => startJob({ speed: store.doubt.request.speed, step: store.doubt.request.step, ...request });
@@ -50,6 +55,7 @@ function showDoubt(doubt) {
   const kept = corrections.load();
   const happened = doubt.after_turning ? AFTER_TURNING : BEFORE_TURNING;
   byId("run-doubt-text").textContent = byId("doubt-happened").textContent = happened;
+  byId("doubt-again").textContent = SCAN_LABELS[toRepeat()?.kind] ?? "Scan again";
   say(byId("doubt-problem"), doubt.problem);
   correct(kept?.guess === guess() ? kept.state : doubt.state);
   get(`jobs/${doubt.job}`)
@@ -73,8 +79,8 @@ watch(isReady, (ready) => {
 });
 
 byId("doubt-undo").onclick = () => correct(store.doubt.state);
-byId("doubt-solve").onclick = action(() => goOn({ kind: "solve", ...heldUp(), state: editor.state }));
-byId("doubt-again").onclick = action(() => goOn((!store.doubt.after_turning && heldUp()) || { kind: "scan" }));
+byId("doubt-solve").onclick = action(() => goOn({ kind: "solve", ...heldUp(), state: inColourLetters(editor.state, store.doubt.colors) }));
+byId("doubt-again").onclick = action(() => goOn(toRepeat() ?? { kind: "scan" }));
 byId("doubt-leave").onclick = () => {
   dismissed.save(store.doubt.job);
   leaveIfSettled();

@@ -4,7 +4,7 @@
 import { USUAL_SCHEME } from "../cube/colours.js";
 import { FACES, areAlike, solvedState } from "../cube/model.js";
 import { action, byId, notify } from "../dom.js";
-import { isReady, startJob, store, watch } from "../store.js";
+import { draft, isReady, startJob, store, watch } from "../store.js";
 import { enteredCube } from "./entry.js";
 import { showNotes } from "./jobs.js";
 import { begin, choose, game, onChange, size } from "./play-game.js";
@@ -13,7 +13,7 @@ import { inColours } from "./play-solver.js";
 
 const KEPT = "You changed this cube during the scan, so it was kept. To replace it, press Load the robot's cube.";
 
-let sentJob = null;
+const sentJob = draft("play-job");
 let scanToLoad = null;
 
 /** In Play's letters, each of which has its usual colour. */
@@ -24,7 +24,7 @@ const mustBeTold = () => !store.machine.cameras.length && !store.state;
 async function send(request, told) {
   const cube = told ? { state: inColours(told) } : mustBeTold() ? enteredCube() : {};
   if (mustBeTold() && !cube.state) throw new Error("First tell the robot what its cube looks like.");
-  sentJob = (await startJob({ ...request, ...cube, size: size() })).id;
+  sentJob.save((await startJob({ ...request, ...cube, size: size() })).id);
   show();
 }
 
@@ -39,8 +39,8 @@ const work = () => JSON.stringify([size(), game().state, game().log, game().pain
 
 async function scanAndLoad() {
   const workBefore = work();
-  sentJob = (await startJob({ kind: "scan" })).id;
-  scanToLoad = { job: sentJob, workBefore };
+  scanToLoad = { job: (await startJob({ kind: "scan" })).id, workBefore };
+  sentJob.save(scanToLoad.job);
   show();
 }
 
@@ -49,13 +49,13 @@ function relation() {
   if (store.link !== "online" || !store.connected) return "The robot is not connected.";
   if (store.status === "busy") return "The robot is at work…";
   if (taken !== size()) return `The robot takes a ${taken}×${taken}.`;
-  if (!store.state) return mustBeTold() ? "The robot has no camera, and does not know its cube." : "The robot has not looked at its cube yet.";
+  if (!store.state) return mustBeTold() ? "The robot has no camera, and does not know its cube." : "The robot does not know its cube, and will scan it first.";
   return areAlike(robotCube(), game().state) ? "The robot's cube is like this one." : "The robot's cube differs from this one.";
 }
 
 function show() {
   if (!store.machine) return;
-  const ended = store.last_job?.id === sentJob ? store.last_job : null;
+  const ended = store.last_job?.id === sentJob.load() ? store.last_job : null;
   if (ended && ended.id === scanToLoad?.job) {
     const isUntouched = scanToLoad.workBefore === work();
     scanToLoad = null;

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from solver.cube import is_solved, solved_state
+from solver.cube.face_orders import read_state
 from tests.robotd.server.browsing import PHONE, after, paint, press, shows
 
 pytestmark = pytest.mark.browser
@@ -58,7 +59,7 @@ def test_a_doubtful_scan_is_scanned_again_or_corrected(daemon, visit, blur_a_cor
     page = visit(daemon, "run", "phone")
     press(page, "Solve")
     expect(page.locator("#doubt-net .doubtful").first).to_be_visible()
-    press(page, "Scan again")
+    press(page, "Scan again and solve")
     daemon.ended(2)
     expect(page.locator("#doubt-pictures img").first).to_be_visible()
     assert daemon.bench.state == true
@@ -70,7 +71,8 @@ def test_a_doubtful_scan_is_scanned_again_or_corrected(daemon, visit, blur_a_cor
     clear()
     press(page, "Solve this cube")
     expect(page.locator("#run-title")).to_have_text("Solved")
-    assert is_solved(daemon.bench.state) and daemon.read("jobs")[0]["request"]["state"] == true
+    sent = read_state(daemon.read("jobs")[0]["request"]["state"], 3)[0]
+    assert is_solved(daemon.bench.state) and sent == true.translate(str.maketrans("URFDLB", "WRGYOB"))
 
 
 def test_a_phone_signs_in_and_every_view_fits_it(start_daemon, visit):
