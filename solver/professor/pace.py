@@ -17,8 +17,8 @@ class Pace:
     def __init__(self, width: int) -> None:
         self.width = width
 
-    def advance(self, nodes: float) -> None:
-        """After each length, which took the work of so many nodes."""
+    def advance(self, nodes: float, seconds: float) -> None:
+        """After each length, which ranked and made so many nodes."""
 
     def is_late(self) -> bool:
         return False
@@ -26,15 +26,14 @@ class Pace:
 
 class TimedPace(Pace):
     def __init__(self, seconds: float, beams: float, nodes_per_second: float) -> None:
-        """For a phase that usually takes the work of so many full beams. The speed is a guess, until it is measured."""
+        """For a phase that usually makes so many full beams of nodes. The speed is a guess, until it is measured."""
         self.nodes_per_second, self._beams_left = nodes_per_second, beams
-        self._now, self._nodes, self._seconds = time.perf_counter(), 0.0, 0.0
-        self._until, self._least = self._now + seconds, float(NARROWEST)
+        self._until, self._least = time.perf_counter() + seconds, float(NARROWEST)
+        self._nodes = self._seconds = 0.0
         super().__init__(self._affordable())
 
-    def advance(self, nodes: float) -> None:
-        before, self._now = self._now, time.perf_counter()
-        self._nodes, self._seconds = MEMORY * self._nodes + nodes, MEMORY * self._seconds + self._now - before
+    def advance(self, nodes: float, seconds: float) -> None:
+        self._nodes, self._seconds = MEMORY * self._nodes + nodes, MEMORY * self._seconds + seconds
         self._beams_left = max(self._beams_left - nodes / self.width, FEWEST_BEAMS_LEFT)
         self._least = max(self._least, LEAST_SHARE * min(nodes, self.width))
         if self._nodes > TELLING_NODES:
@@ -45,5 +44,5 @@ class TimedPace(Pace):
         return time.perf_counter() > self._until
 
     def _affordable(self) -> int:
-        width = (self._until - self._now) * self.nodes_per_second / self._beams_left
+        width = (self._until - time.perf_counter()) * self.nodes_per_second / self._beams_left
         return round(min(max(width, self._least), WIDEST))

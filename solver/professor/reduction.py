@@ -22,17 +22,17 @@ class Share(NamedTuple):
 
     of_time: float
     beams: float
-    """Its usual work, in beams of full width."""
+    """How many of full width it usually makes."""
     paths_per_width: float
-    """How many it hands on."""
+    """How many it hands on. Few, where the next phase has thousands of ways to start from each."""
 
 
 SHARES = (
     Share(0.15, 8.5, 0.035),
-    Share(0.06, 6.0, 0.004),
-    Share(0.22, 13.0, 0.012),
-    Share(0.41, 18.5, 0.025),
-    Share(0.16, 12.5, 0.016),
+    Share(0.05, 6.0, 0.0016),
+    Share(0.21, 7.5, 0.001),
+    Share(0.42, 14.0, 0.025),
+    Share(0.17, 12.0, 0.016),
 )
 USUAL_NODES_PER_SECOND = 8e6
 SURE_WIDTH = 50_000

@@ -30,10 +30,7 @@ class Starts:
         self._paid = (self.paths["price"] * prices.score_per_price).astype(np.int32)
         self._keys = np.split(tables.codes.keys, tables.codes.first_keys[1:-1])
         self._positions = [_positions(keys) if len(keys) and keys[-1] < SHORT_KEYS else None for keys in self._keys]
-        self._choices: int = self._codes(self.paths[:1]).shape[-1]
-
-    def count(self, length: int) -> int:
-        return self._choices * int(np.count_nonzero(self._lengths == length))
+        self._paths_per_call = min(STARTS_PER_CALL // self._codes(self.paths[:1]).shape[-1], PATHS_PER_CALL)
 
     def best(self, length: int, count: int, limit: int) -> tuple[Array, Array]:
         """Of one length, about so many nodes that score at most `limit`: those short of the goal, and those at it."""
@@ -44,7 +41,7 @@ class Starts:
         def best_of(span: range) -> tuple[Array, Array, Array]:
             return self._best_codes(chosen[span.start : span.stop], 2 * count * len(span) // len(chosen), limit)
 
-        spans = self._workers.spans(len(chosen), min(STARTS_PER_CALL // self._choices, PATHS_PER_CALL))
+        spans = self._workers.spans(len(chosen), self._paths_per_call)
         parts = self._workers.map(best_of, [span for span in spans if span])
         scores, paths, codes = map(np.concatenate, zip(*parts, strict=True))
         best = np.sort(np.argpartition(scores, count)[:count]) if len(scores) > count else np.arange(len(scores))

@@ -1,6 +1,6 @@
 """One phase's beam search, from the paths that the last phase found to longer ones."""
 
-import math
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +16,9 @@ from solver.reduction.workers import Workers
 
 LEAST_GROWTH = 1.5
 """Once a length gives fewer than this many times the paths of all shorter ones, the beam has lost its way."""
+FEWEST_WANTED = 10
 FEWEST_SHARE = 0.05
 """Of the paths wanted. With fewer, a beam goes on although it has lost its way."""
-NODES_PER_START = 0.5
-"""The work of scoring a start."""
 
 
 @dataclass
@@ -38,18 +37,18 @@ class Walk:
         beam, limit, widest, found = starts.none, BARRED, 0, [starts.none]
         for length in range(starts.shortest, starts.shortest + LONGEST_PHASE):
             fresh, at_goal = starts.best(length, pace.width, limit)
-            parents = joined([beam, fresh]) if len(fresh) else beam
+            began, parents = time.perf_counter(), joined([beam, fresh]) if len(fresh) else beam
             ranks = select(parents, pace.width, self.tables.guide, self.prices, self.workers)
             before, arrived = sum(map(len, found)) + len(at_goal), descend(parents, ranks[ranks < 0], *steps)
             found += [at_goal, arrived]
             widest = max(widest, pace.width)
-            count, wanted = before + len(arrived), math.ceil(self.paths_per_width * widest)
+            count, wanted = before + len(arrived), FEWEST_WANTED + int(self.paths_per_width * widest)
             is_lost = len(arrived) < LEAST_GROWTH * before
             if count >= (1 if pace.is_late() else FEWEST_SHARE * wanted if is_lost else wanted):
                 break
             ranks = ranks[ranks >= 0]
             beam = descend(parents, ranks, *steps)
             limit = int(ranks.max() >> 32) if 2 * len(ranks) > pace.width else BARRED
-            pace.advance((len(parents) + len(beam)) / 2 + NODES_PER_START * starts.count(length))
+            pace.advance((len(parents) + len(beam)) / 2, time.perf_counter() - began)
         nodes = joined(found)
         return paths_to(nodes.take(np.argsort(nodes["price"], kind="stable")[:wanted]), starts.paths)

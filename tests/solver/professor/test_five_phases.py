@@ -109,5 +109,5 @@ def test_a_beam_is_as_wide_as_its_time_affords_within_bounds():
     assert TimedPace(seconds=100, beams=10, nodes_per_second=5000).width == 50_000
     assert TimedPace(seconds=1e6, beams=10, nodes_per_second=5000).width == WIDEST
     late = TimedPace(seconds=-1, beams=10, nodes_per_second=5000)
-    late.advance(100_000)
+    late.advance(100_000, seconds=1)
     assert (late.width, late.is_late()) == (NARROWEST, True)
