@@ -19,8 +19,9 @@ _LEAST_COMPACTNESS = 0.93
 """Area over that of a parallelogram with the same second moments: 1.05 for a disc, 0.87 for a triangle."""
 _MOST_ELONGATION = 2.0
 _MOST_CELLS = 300
-_MOST_ALIKE = (max(SIZES) + 1) ** 2 + 3
-"""Room for a face of the cube that is one too large: if its patches were dropped, a part would pass for a cube."""
+_MOST_ALIKE = max(SIZES) ** 2 + 3
+_TOO_LARGE_FACE = (max(SIZES) + 1) ** 2
+"""If the patches of a cube that is one too large were dropped, a part of it would pass for a cube."""
 _SAME_COLOUR_LEVELS = 20
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -67,9 +68,10 @@ def _is_pattern(table: Floats, picture: EdgeMap) -> NDArray[np.bool_]:
     """Tiles, keys and the squares of a cutting mat: more patches of one size and colour than a face can have."""
     x, y = table[:, :2].astype(np.intp).T
     alike = np.abs(np.log(table[:, 2, None] / table[:, 2])) < 0.2
+    of_its_size = alike.sum(axis=1)
     for channel in picture.colour[y, x].astype(np.int16).T:
         alike &= np.abs(channel[:, None] - channel) < _SAME_COLOUR_LEVELS
-    return np.asarray(alike.sum(axis=1) > _MOST_ALIKE)
+    return np.asarray((alike.sum(axis=1) > _MOST_ALIKE) & (of_its_size != _TOO_LARGE_FACE))
 
 
 def _without_repeats(table: Floats) -> Floats:
