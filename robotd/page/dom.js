@@ -52,14 +52,14 @@ export function action(handler) {
   };
 }
 
-/** The second half of a double click never presses a button that the first half has brought under the pointer. */
+/** The second half of a double click never presses a button that the first half has brought under the pointer, but for Stop. */
 export function ignoreStrayClicks() {
   let first = null;
   const onClick = (event) => {
     const button = event.target.closest("button");
     if (event.detail < 2) return (first = { button, x: event.clientX, y: event.clientY });
     // Quick taps on two neighbours also count as a double click, but the second button is not where the first tap was.
-    if (!first || button === first.button || !button?.contains(document.elementFromPoint(first.x, first.y))) return;
+    if (!first || button === first.button || button?.id === "stop" || !button?.contains(document.elementFromPoint(first.x, first.y))) return;
     event.preventDefault();
     event.stopPropagation();
   };

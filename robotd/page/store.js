@@ -50,6 +50,8 @@ export const isReady = ({ link, connected, status } = store) => link === "online
 // News that was slow to come makes the daemon's clock seem behind, and so a deadline early, never late.
 const setClock = (seconds) => (clockOffsetSeconds = seconds - performance.now() / 1000);
 
+const stopsSoFar = () => Math.max(store.stops, stopsAhead);
+
 /** Stops the robot, and gives its status. A motion that is asked for from then on counts as later than this stop. */
 export async function postStop() {
   const status = await post("stop");
@@ -61,8 +63,7 @@ export async function postStop() {
 export async function postMotion(path, body, { signal, query } = {}) {
   if (store.link !== "online") throw new Error("The page has no connection to the robot, so nothing was started.");
   const deadline = performance.now() / 1000 + clockOffsetSeconds + DEADLINE_SECONDS;
-  const stops = Math.max(store.stops, stopsAhead);
-  return post(`${path}?${new URLSearchParams({ deadline: deadline.toFixed(3), stops, ...query })}`, body, signal);
+  return post(`${path}?${new URLSearchParams({ deadline: deadline.toFixed(3), stops: stopsSoFar(), ...query })}`, body, signal);
 }
 
 function postJob(request) {
@@ -73,14 +74,15 @@ function postJob(request) {
   });
 }
 
-/** Starts a job and gives its record. The second half of a double click gets the first one's job. */
+/** Starts a job and gives its record. The second half of a double click gets the first one's job, unless a stop or a job came between. */
 export async function startJob(request) {
-  const text = JSON.stringify(request);
+  const text = JSON.stringify([request, stopsSoFar()]);
   const recent = lastStart && (lastStart.waiting || performance.now() - lastStart.at < DOUBLE_CLICK_MILLISECONDS);
-  if (recent && lastStart.text === text) return lastStart.job;
+  const overtaken = (store.job ?? store.last_job)?.id > lastStart?.id;
+  if (recent && !overtaken && lastStart.text === text) return lastStart.job;
   if (lastStart?.waiting) throw new Error("Another job is just being started.");
   const start = (lastStart = { text, at: performance.now(), waiting: true, job: postJob(request) });
-  start.job.catch(() => (lastStart = null));
+  start.job.then(({ id }) => (start.id = id), () => (lastStart = null));
   return start.job.finally(() => (start.waiting = false));
 }
 
