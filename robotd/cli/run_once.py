@@ -48,7 +48,8 @@ def _run_on_record(robot: Robot, job: Job, on_event: OnEvent | None = None) -> t
     with ExitStack() as opened:
         try:
             runner = JobRunner(robot, opened.enter_context(History()))
-            number = runner.register({key: value for key, value in vars(job).items() if value is not None}, "command")
+            asked = vars(job) | {"step": True if robot.options.confirm else None}
+            number = runner.register({key: value for key, value in asked.items() if value is not None}, "command")
         except RobotdError as error:
             warn(f"The job is not in the history. {error}")
             return None, robot.run(job, on_event)
