@@ -22,17 +22,17 @@ class Share(NamedTuple):
 
     of_time: float
     beams: float
-    """How many of full width it usually makes."""
+    """Its usual work, with that of its starts, in beams of full width."""
     paths_per_width: float
     """How many it hands on. Few, where the next phase has thousands of ways to start from each."""
 
 
 SHARES = (
-    Share(0.15, 8.5, 0.035),
-    Share(0.05, 6.0, 0.0016),
-    Share(0.21, 7.5, 0.001),
-    Share(0.42, 14.0, 0.025),
-    Share(0.17, 12.0, 0.016),
+    Share(0.13, 8.0, 0.035),
+    Share(0.05, 6.0, 0.003),
+    Share(0.30, 16.0, 0.002),
+    Share(0.36, 13.0, 0.025),
+    Share(0.16, 11.5, 0.025),
 )
 USUAL_NODES_PER_SECOND = 8e6
 SURE_WIDTH = 50_000
@@ -41,7 +41,7 @@ SURE_WIDTH = 50_000
 
 class ProfessorReducer(Reducer):
     turns = TURNS
-    reducing_share = 0.7
+    reducing_share = 0.74
     shortest_round_seconds = 0.05
 
     def attempts(self) -> Iterator[Array]:

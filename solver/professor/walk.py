@@ -16,7 +16,8 @@ from solver.reduction.workers import Workers
 
 LEAST_GROWTH = 1.5
 """Once a length gives fewer than this many times the paths of all shorter ones, the beam has lost its way."""
-FEWEST_WANTED = 10
+FEWEST_WANTED = 20
+"""A beam that is late ends with so many paths."""
 FEWEST_SHARE = 0.05
 """Of the paths wanted. With fewer, a beam goes on although it has lost its way."""
 
@@ -44,7 +45,8 @@ class Walk:
             widest = max(widest, pace.width)
             count, wanted = before + len(arrived), FEWEST_WANTED + int(self.paths_per_width * widest)
             is_lost = len(arrived) < LEAST_GROWTH * before
-            if count >= (1 if pace.is_late() else FEWEST_SHARE * wanted if is_lost else wanted):
+            enough = FEWEST_WANTED if pace.is_late() else wanted
+            if count >= (FEWEST_SHARE * enough if is_lost else enough):
                 break
             ranks = ranks[ranks >= 0]
             beam = descend(parents, ranks, *steps)
