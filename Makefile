@@ -9,7 +9,7 @@ demo: .venv/.installed
 	$(BIN)/robotd simulate --scramble "$(SCRAMBLE)"
 
 test: .venv/.installed-dev system-packages
-	$(BIN)/python -m pytest -q -n 2 $(ARGS)
+	$(BIN)/python -m pytest -q -n 3 $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
