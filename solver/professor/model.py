@@ -10,6 +10,7 @@ A *cube* lists, for the piece that belongs in each place, the place where it is.
 Corners are left to the 3x3x3 search. A *frame* is one of the six orders of the axes; three of them are mirror images.
 """
 
+from functools import cache
 from itertools import permutations
 
 import numpy as np
@@ -30,6 +31,7 @@ SPACE_AXES = (1, 0, 2)
 """For each axis, its coordinate in a sticker's position, and the reverse."""
 
 
+@cache
 def _places() -> list[tuple[int, ...]]:
     """The facelets of each place, the leading one first."""
     corners, sides = (orbit for orbit in centre_orbits(SIZE) if len(orbit) == 24)
